@@ -1,0 +1,49 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+
+# Values reach the commands through the environment, so spaces and quotes in them stay text.
+option = $(if $(value $(2)),$(1) "$$$(2)")
+required = $(if $(value $(1)),"$$$(1)",$(error Give $(1)=, as in: $(2)))
+$(foreach name,LEVEL SIM SEED FRAMES OUT SEQ FORMAT,$(eval override export $(name) := $$(value $(name))))
+
+.PHONY: help capture annotate export test test-all lint bench
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-9s %s\n", $$1, $$2}'
+
+capture: $(VENV)/.core ## Capture LEVEL=name-or-file; also takes SIM=, SEED=, FRAMES=, OUT=
+	@$(BIN)/uuct capture $(call required,LEVEL,make capture LEVEL=split-merge) $(call option,--sim,SIM) \
+		$(call option,--seed,SEED) $(call option,--frames,FRAMES) $(call option,--out,OUT)
+
+annotate: $(VENV)/.core ## Regenerate the ground truth of SEQ=folder
+	@$(BIN)/uuct annotate $(call required,SEQ,make annotate SEQ=out/split-merge-0)
+
+export: $(VENV)/.core ## Export SEQ=folder into the dataset OUT=folder; FORMAT=uuct
+	@$(BIN)/uuct export $(call required,SEQ,make export SEQ=out/split-merge-0 OUT=dataset) \
+		--out $(call required,OUT,make export SEQ=out/split-merge-0 OUT=dataset) $(call option,--format,FORMAT)
+
+test: $(VENV)/.dev ## Run the quick tests
+	$(BIN)/pytest -q -m "not slow"
+
+test-all: $(VENV)/.dev ## Run every test, with clean installs and whole levels on many seeds
+	$(BIN)/pytest -q
+
+lint: $(VENV)/.dev ## Run ruff and mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(VENV)/.bench ## Time capture beside the Panda3D peer (needs EGL; see docs/benchmarks.md)
+	$(BIN)/python benchmarks/capture_speed.py
+
+$(VENV)/.core: setup.cfg
+	@echo "Installing into $(VENV) (once; about a minute)" >&2
+	@$(PYTHON) -m venv $(VENV)
+	@$(INSTALL) .
+	@touch $@
+
+$(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: $(VENV)/.core
+	@$(INSTALL) ".[$*]"
+	@touch $@

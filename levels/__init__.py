@@ -1,0 +1,1 @@
+"""The shipped levels, installed as `uuct_sim.shipped_levels`."""

@@ -1,0 +1,53 @@
+"""Drone crowd-tracking datasets with exact group boxes. Each `uuct` command is one function here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from uuct_sim.errors import UuctError
+
+if TYPE_CHECKING:
+    from uuct_sim.exporters import export
+    from uuct_sim.level import Level, levels, load_level
+    from uuct_sim.pipelines.annotate import annotate
+    from uuct_sim.pipelines.capture import capture
+    from uuct_sim.pipelines.stream import LabelledFrame, stream
+    from uuct_sim.server import Server, serve
+    from uuct_sim.storage.sequence import Sequence
+
+__version__ = "0.1.0"
+__all__ = [
+    "LabelledFrame",
+    "Level",
+    "Sequence",
+    "Server",
+    "UuctError",
+    "annotate",
+    "capture",
+    "export",
+    "levels",
+    "load_level",
+    "serve",
+    "stream",
+]
+
+# Imported on first use, so that `uuct --help` does not wait for numba and OpenCV.
+_HOMES = {
+    "LabelledFrame": "pipelines.stream",
+    "Level": "level",
+    "Sequence": "storage.sequence",
+    "Server": "server",
+    "annotate": "pipelines.annotate",
+    "capture": "pipelines.capture",
+    "export": "exporters",
+    "levels": "level",
+    "load_level": "level",
+    "serve": "server",
+    "stream": "pipelines.stream",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'uuct_sim' has no attribute {name!r}")
+        return getattr(import_module(f"uuct_sim.{_HOMES[name]}"), name)

@@ -1,0 +1,57 @@
+"""Compiles kernels with numba, and keeps them on disk between runs."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Array = NDArray[Any]
+
+# Casts for kernels. numba widens bare numbers to 64 bits, which halves the lanes of a vector loop, and it
+# checks signed indices for wrap-around, which stops a loop from being vectorised at all.
+f32: Any = np.float32
+i32: Any = np.int32
+u32: Any = np.uint32
+u64: Any = np.uint64
+
+
+@cache
+def _source_digest() -> str:
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    kernels = b"".join(source for source in sources if b"uuct_sim.compiled" in source)
+    return hashlib.sha256(kernels).hexdigest()[:8]
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that may run in many threads at once."""
+    # numba notices edits only to a kernel's own file, not to what it calls. The name keys its cache.
+    function.__qualname__ += f"_{_source_digest()}"
+    return numba.njit(function, cache=True, nogil=True, fastmath=True, error_model="numpy")
+
+
+def inlined(function: Function) -> Function:
+    """Compile a small function into each kernel that calls it."""
+    return numba.njit(function, forceinline=True, fastmath=True, error_model="numpy")
+
+
+@inlined
+def clamp(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+@inlined
+def smoothstep(start: float, end: float, value: float) -> float:
+    """Rises smoothly from 0 at `start` to 1 at `end`, which may be the smaller."""
+    share = clamp((value - start) / (end - start), 0.0, 1.0)
+    return share * share * (3 - 2 * share)
+
+
+@inlined
+def lerp(start: float, end: float, share: float) -> float:
+    return start + share * (end - start)

@@ -1,0 +1,64 @@
+"""Poses and the pinhole camera, in AirSim's axes: metres, x forward, y right, z down."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.transform import Rotation
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """Where something is and how it is turned. A camera looks along its +x."""
+
+    position: Floats
+    rotation: Rotation
+
+    @classmethod
+    def from_angles(cls, position: ArrayLike, yaw: float = 0, pitch: float = 0, roll: float = 0) -> "Pose":
+        """Angles are radians. Yaw turns right, pitch looks down, and roll lowers the right side."""
+        return cls(np.array(position, float), Rotation.from_euler("ZYX", [yaw, -pitch, roll]))
+
+    @classmethod
+    def from_quaternion(cls, position: ArrayLike, wxyz: ArrayLike) -> "Pose":
+        return cls(np.array(position, float), Rotation.from_quat(wxyz, scalar_first=True))
+
+    @property
+    def quaternion(self) -> Floats:
+        """w, x, y, z."""
+        return self.rotation.as_quat(canonical=True, scalar_first=True)
+
+    def __matmul__(self, local: "Pose") -> "Pose":
+        """The pose in the world of something mounted on this one."""
+        return Pose(self.position + self.rotation.apply(local.position), self.rotation * local.rotation)
+
+    def inverse(self) -> "Pose":
+        back = self.rotation.inv()
+        return Pose(-back.apply(self.position), back)
+
+    def moved(self, offset: ArrayLike) -> "Pose":
+        return Pose(self.position + np.asarray(offset), self.rotation)
+
+
+@dataclass(frozen=True)
+class Intrinsics:
+    """In pixels. The centre of the top-left pixel is (0.5, 0.5)."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    @classmethod
+    def from_fov(cls, width: int, height: int, horizontal_degrees: float) -> "Intrinsics":
+        focal = width / 2 / math.tan(math.radians(horizontal_degrees) / 2)
+        return cls(focal, focal, width / 2, height / 2)
+
+    def projection(self, camera: Pose) -> Floats:
+        """The 3x4 matrix from a world point to (column x depth, row x depth, depth)."""
+        lens = np.array([[self.cx, self.fx, 0], [self.cy, 0, self.fy], [1, 0, 0]])
+        turn = lens @ camera.rotation.as_matrix().T
+        return np.column_stack([turn, -turn @ camera.position])

@@ -1,0 +1,145 @@
+"""Finds a level, applies the user's overrides, draws its ranges from the seed and checks it."""
+
+import copy
+import math
+import operator
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from uuct_sim.errors import UuctError, suggest
+from uuct_sim.level.schema import Level
+from uuct_sim.level.table import Draw
+from uuct_sim.randomness import generator
+
+LevelSource = str | os.PathLike[str]
+LARGEST_FILE_BYTES = 1_000_000
+LARGEST_SEED = 2**32 - 1
+
+
+def levels() -> dict[str, str]:
+    """The TOML text of each shipped level, by name."""
+    files = sorted(resources.files("uuct_sim.shipped_levels").iterdir(), key=lambda file: file.name)
+    return {Path(file.name).stem: file.read_text("utf-8") for file in files if file.name.endswith(".toml")}
+
+
+def load_level(
+    level: LevelSource,
+    *,
+    seed: int = 0,
+    size: tuple[int, int] | None = None,
+    people: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Level:
+    """Read a shipped level by name, or a TOML file. `overrides` maps dotted keys to values."""
+    seed = operator.index(seed)
+    if not 0 <= seed <= LARGEST_SEED:
+        raise UuctError(f"The seed must be from 0 to {LARGEST_SEED}, not {seed}.")
+    changes = dict(overrides or {})
+    if size is not None:
+        changes["camera.width"], changes["camera.height"] = size
+    if people is not None:
+        changes["crowd.people"] = people
+    name, text = _find(level)
+    try:
+        written = _lower_keys(tomllib.loads(text))
+        for key, value in changes.items():
+            _override(written, key, _lower_keys(value))
+        if "seed" in written:
+            raise ValueError("'seed' is not a key of a level. Give it with --seed.")
+        written = {"name": name, "seed": seed} | written
+        # Both ends of every range are checked, so that a mistake does not wait for an unlucky seed.
+        Level.model_validate(_with_draws(written, "", lambda key: 0))
+        Level.model_validate(_with_draws(written, "", lambda key: 1))
+        return Level.model_validate(_with_draws(written, "", lambda key: generator(seed, key).random()))
+    except ValidationError as error:
+        raise UuctError(f"Level {level}: {_explain(error.errors()[0])}") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UuctError(f"Level {level} is not valid TOML: {error}.") from None
+    except ValueError as error:
+        raise UuctError(f"Level {level}: {error}") from None
+
+
+def _find(level: LevelSource) -> tuple[str, str]:
+    shipped, path = levels(), Path(level)
+    if isinstance(level, str) and level.lower() in shipped:
+        return level.lower(), shipped[level.lower()]
+    if not path.is_file():
+        raise UuctError(f"No level or file is named '{level}'. {suggest(path.stem, shipped)}")
+    if path.stat().st_size > LARGEST_FILE_BYTES:
+        raise UuctError(f"{path} is too large for a level: the limit is {LARGEST_FILE_BYTES:,} bytes.")
+    try:
+        return path.stem, path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UuctError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _lower_keys(value: Any) -> Any:
+    """A copy in plain Python types, with keys in lower case."""
+    if isinstance(value, Mapping):
+        lowered = {key.lower(): _lower_keys(item) for key, item in value.items()}
+        if len(lowered) < len(value):
+            raise ValueError(f"a key stands twice, in different letter case, among: {', '.join(value)}.")
+        return lowered
+    if isinstance(value, list | tuple):
+        return [_lower_keys(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else copy.copy(value)  # numpy's numbers, in sweeps
+
+
+def _override(written: dict[str, Any], dotted_key: str, value: Any) -> None:
+    *parents, last = dotted_key.lower().split(".")
+
+    def slot(container: Any, part: str) -> str | int:
+        if isinstance(container, dict):
+            return part
+        if isinstance(container, list) and part.isdecimal() and int(part) < len(container):
+            return int(part)
+        raise ValueError(f"cannot set {dotted_key}: there is no '{part}' there. Lists count from 0.")
+
+    container: Any = written
+    for part in parents:
+        if isinstance(container, dict):
+            container.setdefault(part, {})
+        container = container[slot(container, part)]
+    container[slot(container, last)] = value
+
+
+def _with_draws(value: Any, key: str, share_for: Callable[[str], float]) -> Any:
+    """Replace each [low, high] with a `Draw`, which the schema turns into a number of the key's type."""
+    if isinstance(value, dict):
+        return {name: _with_draws(item, f"{key}.{name}", share_for) for name, item in value.items()}
+    if not isinstance(value, list):
+        return value
+    if len(value) == 2 and all(type(end) in (int, float) for end in value):
+        if key.rsplit(".")[-1].isdecimal() or key.endswith((".position", ".origin")):
+            raise ValueError(f"{key[1:]}: write a point as {{x = {value[0]}, y = {value[1]}}}.")
+        if not -math.inf < value[0] <= value[1] < math.inf:
+            raise ValueError(f"{key[1:]}: a range is written [low, high], not {value}.")
+        return Draw(value[0], value[1], share_for(key))
+    return [_with_draws(item, f"{key}.{index}", share_for) for index, item in enumerate(value)]
+
+
+def _explain(error: ErrorDetails) -> str:
+    place = list(error["loc"])
+    if place[:2] == ["crowd", "timeline"] and len(place) > 3:
+        del place[3]  # pydantic names the event's verb here
+    key, context = ".".join(map(str, place)), error.get("ctx", {})
+    match error["type"]:
+        case "value_error":
+            return f"{key}: {context['error']}" if key else str(context["error"])
+        case "union_tag_invalid":
+            verbs = context["expected_tags"].replace("'", "").split(", ")
+            return f"{key}.do: unknown action '{context['tag']}'. {suggest(context['tag'], verbs)}"
+        case "union_tag_not_found":
+            return f"{key}.do is missing."
+        case "missing":
+            return f"{key} is missing."
+        case "model_type" | "model_attributes_type":
+            return f"{key} should be a table, not {error['input']!r}."
+    return f"{key} {error['msg'].removeprefix('Input ')}, not {error['input']!r}."

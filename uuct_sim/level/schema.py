@@ -1,0 +1,200 @@
+"""Every key of a level, with its default and limits. Units are metres, seconds and degrees.
+
+docs/levels.md explains each key.
+"""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from uuct_sim.level.table import Table
+
+LONGEST_SECONDS = 3600
+MOST_PEOPLE = 5000
+LOWEST_CHASE_PITCH = 5
+
+Seconds = Annotated[float, Field(ge=0, le=LONGEST_SECONDS)]
+Angle = Annotated[float, Field(ge=-360, le=360)]
+Coordinate = Annotated[float, Field(ge=-10_000, le=10_000)]
+Altitude = Annotated[float, Field(ge=2.5, le=500)]
+Pitch = Annotated[float, Field(ge=-90, le=90)]
+
+
+class Point(Table):
+    x: Coordinate
+    y: Coordinate
+
+    def __complex__(self) -> complex:
+        return complex(self.x, self.y)
+
+
+class Camera(Table):
+    width: int = Field(default=1280, ge=16, le=4096)
+    height: int = Field(default=720, ge=16, le=4096)
+    fps: int = Field(default=30, ge=1, le=120)
+    fov: float = Field(default=65, ge=5, le=140)
+
+
+class Ground(Table):
+    kind: Literal["plaza", "promenade", "park", "asphalt"] = "plaza"
+
+
+class Light(Table):
+    sun_elevation: float = Field(default=42, ge=10, le=90)
+    sun_azimuth: Angle = 120
+
+
+class Walk(Table):
+    at: Seconds
+    do: Literal["walk"]
+    speed: float = Field(default=1.3, ge=0.3, le=2)
+
+
+class Jog(Table):
+    at: Seconds
+    do: Literal["jog"]
+    speed: float = Field(default=2.7, ge=2, le=3.5)
+
+
+class Stop(Table):
+    at: Seconds
+    do: Literal["stop", "stand"]
+
+
+class Resume(Table):
+    at: Seconds
+    do: Literal["resume"]
+
+
+class Split(Table):
+    at: Seconds
+    do: Literal["split"]
+    # Under half, so that the part that the camera follows is the part that the ground truth follows.
+    share: float = Field(default=0.35, gt=0, le=0.45)
+    side: Literal["left", "right", "either"] = "either"
+    gap: float = Field(default=10, ge=1, le=200)
+    turn: float | None = Field(default=None, ge=10, le=180)
+
+
+class Merge(Table):
+    at: Seconds
+    do: Literal["merge"]
+
+
+class Disperse(Table):
+    at: Seconds
+    do: Literal["disperse"]
+    distance: float = Field(default=20, ge=1, le=1000)
+
+
+class Wander(Table):
+    at: Seconds
+    do: Literal["wander"]
+    room: float = Field(default=3, ge=1.5, le=100)
+    speed: float = Field(default=1.0, ge=0.3, le=2)
+
+
+def _lower_verb(event: Any) -> Any:
+    if isinstance(event, dict) and isinstance(event.get("do"), str):
+        return event | {"do": event["do"].lower()}
+    return event
+
+
+Event = Walk | Jog | Stop | Resume | Split | Merge | Disperse | Wander
+
+
+class Crowd(Table):
+    people: int = Field(default=30, ge=1, le=MOST_PEOPLE)
+    spacing: float = Field(default=0.95, ge=0.7, le=3)
+    elongation: float = Field(default=1.4, ge=0.25, le=6)
+    heading: Angle = 0
+    meander: float = Field(default=12, ge=0, le=90)
+    path: list[Point] = []
+    loop: bool = False
+    timeline: list[Annotated[Event, Field(discriminator="do"), BeforeValidator(_lower_verb)]] = []
+    ids: Literal["each", "shared"] = "each"
+    driver: Literal["posed"] = "posed"
+
+    @field_validator("path")
+    @classmethod
+    def _check_path(cls, path: list[Point]) -> list[Point]:
+        if path and len({complex(point) for point in path}) < 2:
+            raise ValueError("a path needs at least two different points.")
+        return path
+
+
+class UavChange(Table):
+    at: Seconds
+    altitude: Altitude | None = None
+    pitch: Pitch | None = None
+
+
+class Uav(Table):
+    mode: Literal["follow", "orbit", "fixed", "waypoints"] = "follow"
+    altitude: Altitude = 18
+    pitch: Pitch = 45
+    yaw: Angle = 0
+    roll: Angle = 0
+    drift: float = Field(default=0.9, ge=0, le=1)
+    jitter: float = Field(default=0.03, ge=0, le=5)
+    orbit_rate: float = Field(default=5, ge=-30, le=30)
+    position: Point | None = None
+    waypoints: list[Point] = []
+    speed: float = Field(default=3, ge=0.1, le=20)
+    look: Literal["crowd", "fixed"] = "crowd"
+    timeline: list[UavChange] = []
+
+    @model_validator(mode="after")
+    def _check_mode(self) -> Self:
+        if self.mode == "waypoints" and len(self.waypoints) < 2:
+            raise ValueError('mode = "waypoints" needs at least two points in uav.waypoints.')
+        if self.waypoints and self.mode != "waypoints":
+            raise ValueError(f'uav.waypoints needs mode = "waypoints", not "{self.mode}".')
+        if self.position and self.mode != "fixed":
+            raise ValueError(f'uav.position needs mode = "fixed", not "{self.mode}".')
+        pitches = [self.pitch, *(change.pitch for change in self.timeline if change.pitch is not None)]
+        if self.mode != "waypoints" and not self.position and min(pitches) < LOWEST_CHASE_PITCH:
+            raise ValueError(
+                f"pitch counts degrees below the horizon, and must be at least {LOWEST_CHASE_PITCH} "
+                f"for a camera that frames the crowd, not {min(pitches):g}."
+            )
+        return self
+
+
+class Unreal(Table):
+    actors: str = "Person_.*"
+    vehicle: str = ""
+    camera: str = "front_center"
+    origin: Point = Point(x=0, y=0)
+    ground_z: Coordinate = 0
+    pivot_height: float = Field(default=0, ge=-3, le=3)
+    facing: Angle = 0
+
+    @field_validator("actors")
+    @classmethod
+    def _check_pattern(cls, pattern: str) -> str:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"not a regular expression ({error}). Any text is '.*', not '*'.") from None
+        return pattern
+
+
+class Level(Table):
+    """A level with every range drawn: all that a capture depends on."""
+
+    name: str
+    seed: int
+    description: str = ""
+    duration: float = Field(default=60, gt=0, le=LONGEST_SECONDS)
+    camera: Camera = Camera()
+    ground: Ground = Ground()
+    light: Light = Light()
+    crowd: Crowd = Crowd()
+    uav: Uav = Uav()
+    unreal: Unreal = Unreal()
+
+    @property
+    def frames(self) -> int:
+        return max(round(self.duration * self.camera.fps), 1)

@@ -1,0 +1,1 @@
+"""Endless flat ground, and the sky above it."""

@@ -1,0 +1,99 @@
+"""A cache of lit ground, in square tiles at many scales, each baked when it is first seen.
+
+A tile's content depends only on its place and scale, so the cache's history never shows in a picture.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from uuct_sim.compiled import Array, kernel
+from uuct_sim.simulators.builtin import noise
+from uuct_sim.simulators.builtin.ground.layouts import GroundStyle
+from uuct_sim.simulators.builtin.ground.materials import GRAIN_LAYERS, Grain, albedo
+from uuct_sim.simulators.builtin.light import Sunlight, to_pixel
+from uuct_sim.simulators.builtin.sampling import Taps, new_taps, texel_pairs
+
+FINEST_TEXEL = 1 / 160  # metres; each level doubles it
+LEVELS = 24
+TILE_BITS = 6
+TILE = 1 << TILE_BITS
+STRIDE = TILE + 1  # a tile repeats its neighbours' first row and column, for bilinear lookups
+INDEX_SIDE = 256  # the index wraps around after this many tiles
+TEXELS_PER_PIXEL = 8  # a picture needs up to about four
+
+
+class TileCache(NamedTuple):
+    texels: Array  # [slot][row x STRIDE + column]
+    pairs: Array  # the same memory, as `texel_pairs`
+    contents: Array  # [slot]: the level, x and y of the tile in it
+    last_used: Array  # [slot]
+    index: Array  # [level][y][x]: the slot that last took this tile, or one a whole wrap away
+    style: GroundStyle
+    light: tuple[float, float, float]
+    textures: Array
+    taps: Taps  # scratch memory for baking
+    grains: Array
+
+
+def new_cache(style: GroundStyle, light: Sunlight, pixels: int) -> TileCache:
+    slots = TEXELS_PER_PIXEL * pixels // TILE**2 + 512
+    texels = np.zeros((slots, STRIDE * STRIDE), np.uint32)
+    return TileCache(
+        texels,
+        texel_pairs(texels),
+        contents=np.full((slots, 3), -1),
+        last_used=np.zeros(slots, np.int64),
+        index=np.zeros((LEVELS, INDEX_SIDE, INDEX_SIDE), np.int32),
+        style=style,
+        light=light.on_ground,
+        textures=noise.noise_textures(),
+        taps=new_taps(STRIDE * STRIDE),
+        grains=np.zeros((len(GRAIN_LAYERS), STRIDE * STRIDE), np.uint32),
+    )
+
+
+@kernel
+def _bake(cache: TileCache, level: int, tile_x: int, tile_y: int, out: Array) -> None:
+    style, grains, (red_light, green_light, blue_light) = cache.style, cache.grains, cache.light
+    texel = FINEST_TEXEL * (1 << level)
+    first_x, first_y = (
+        (tile_x * TILE + 0.5) * texel + style.shift_x,
+        (tile_y * TILE + 0.5) * texel + style.shift_y,
+    )
+    for layer, (period, angle) in enumerate(GRAIN_LAYERS):
+        cos, sin = math.cos(angle) / period, math.sin(angle) / period
+        u = cos * texel, -sin * texel, cos * first_x - sin * first_y
+        v = sin * texel, cos * texel, sin * first_x + cos * first_y
+        texture = noise.GENERAL if layer < 3 else noise.BLADES
+        noise.sample(
+            cache.textures,
+            texture,
+            (u, v, (0.0, 0.0, 1.0)),
+            texel / period,
+            STRIDE,
+            cache.taps,
+            grains[layer],
+        )
+    for row in range(STRIDE):
+        for column in range(STRIDE):
+            i = np.uint64(row * STRIDE + column)
+            grain = Grain(grains[0, i], grains[1, i], grains[2, i], grains[3, i], grains[4, i])
+            red, green, blue = albedo(style, first_x + column * texel, first_y + row * texel, texel, grain)
+            out[i] = to_pixel(red * red_light, green * green_light, blue * blue_light)
+
+
+@kernel
+def fetch(cache: TileCache, level: int, tiles_x: range, tiles_y: range, now: int, offsets: Array) -> None:
+    """Make sure that these tiles are baked. `offsets[y][x]` receives where each begins in `cache.pairs`."""
+    contents, last_used, index = cache.contents, cache.last_used, cache.index
+    for row, y in enumerate(tiles_y):
+        for column, x in enumerate(tiles_x):
+            slot = index[level, y % INDEX_SIDE, x % INDEX_SIDE]
+            if (contents[slot, 0], contents[slot, 1], contents[slot, 2]) != (level, x, y):
+                slot = index[level, y % INDEX_SIDE, x % INDEX_SIDE] = np.argmin(last_used)
+                contents[slot, 0], contents[slot, 1], contents[slot, 2] = level, x, y
+                _bake(cache, level, x, y, cache.texels[slot])
+            last_used[slot] = now
+            offsets[row, column] = slot * STRIDE * STRIDE

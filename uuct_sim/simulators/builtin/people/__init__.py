@@ -1,0 +1,1 @@
+"""People: bodies, clothes and gait. Axes here are x forward, y left, z up, and lengths are in statures."""

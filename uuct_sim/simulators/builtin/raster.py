@@ -1,0 +1,147 @@
+"""Rasterises one mesh into a small patch of samples.
+
+A pixel has five samples, each on a sub-row of its own and at a different x. The middle one is the
+pixel's centre: it alone gives id and depth, so those are exact, while all five give the colour.
+
+A sample is one integer, nearness << TAG_BITS | tag, or 0 where nothing is drawn. The depth test is
+therefore a maximum. The tag names the face and the cell of its colour grid.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from uuct_sim.compiled import Array, f32, i32, inlined, kernel, u64
+from uuct_sim.simulators.builtin.lanes import GRID, LANES, TAG_BITS, paint_lanes
+
+SAMPLES = 5
+CENTRE = 2
+SAMPLE_X = np.array([0.7, 0.1, 0.5, 0.9, 0.3], np.float32)
+CELLS = GRID * GRID
+TAG_MASK = (1 << TAG_BITS) - 1
+MOST_FACES = (1 << TAG_BITS) // CELLS
+LEAST_NEARNESS, MOST_NEARNESS = 100, 32000  # as stored; the slack absorbs rounding
+NEAR_PLANE = 0.1  # metres
+
+
+class Picture(NamedTuple):
+    colour: Array  # packed pixels
+    ids: Array
+    depth: Array  # centimetres; 0 is no surface
+
+
+class Patch(NamedTuple):
+    """Where a mesh fell, and how to read its samples: true nearness is offset + scale x stored nearness."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    stride: int  # samples from one sub-row to the next
+    offset: float
+    scale: float
+
+
+def scratch_size(height: int, width: int) -> int:
+    """Room for one sub-row of each row of a patch that fills the picture."""
+    return height * (width + 2 * LANES)
+
+
+@inlined
+def along_row(matrix: Array, row: int, x: float, y: float, z: float) -> float:
+    return matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
+
+
+@kernel
+def project(points: Array, projection: Array) -> Array:
+    """Rows of column, row and 1 / depth, for points given as rows of x, y and z."""
+    screen = np.empty((3, points.shape[1]), f32)
+    for i in range(points.shape[1]):
+        x, y, z = points[0, i], points[1, i], points[2, i]
+        inverse_depth = f32(1) / max(along_row(projection, 2, x, y, z), f32(NEAR_PLANE / 2))
+        screen[0, i] = along_row(projection, 0, x, y, z) * inverse_depth
+        screen[1, i] = along_row(projection, 1, x, y, z) * inverse_depth
+        screen[2, i] = inverse_depth
+    return screen
+
+
+@inlined
+def _extent(values: Array) -> tuple[float, float]:
+    low = high = values[0]
+    for i in range(len(values)):
+        low, high = min(low, values[i]), max(high, values[i])
+    return low, high
+
+
+@inlined
+def _front_faces(screen: Array, faces: Array) -> Array:
+    """The faces that are turned to the camera. One that crosses the near plane is dropped whole."""
+    columns, rows, inverse_depths = screen[0], screen[1], screen[2]
+    front, count = np.empty(len(faces) + 1, np.uint32), 0
+    for face in range(len(faces)):
+        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        area = (rows[b] - rows[a]) * (columns[c] - columns[a]) - (columns[b] - columns[a]) * (
+            rows[c] - rows[a]
+        )
+        clear = max(inverse_depths[a], inverse_depths[b], inverse_depths[c]) < f32(1 / NEAR_PLANE)
+        front[u64(count)] = face  # kept by counting it, since a branch here could not be predicted
+        count += (area > f32(1e-5)) & clear
+    return front[:count]
+
+
+@kernel
+def rasterise(screen: Array, nearness: Array, faces: Array, shape: tuple[int, int], samples: Array) -> Patch:
+    """Fill `samples` for the part of a picture that the mesh covers. At each sample the nearest face wins."""
+    (min_x, max_x), (min_y, max_y) = _extent(screen[0]), _extent(screen[1])
+    left, top = max(int(min_x), 0), max(int(min_y), 0)
+    width, height = min(int(max_x) + 1, shape[1]) - left, min(int(max_y) + 1, shape[0]) - top
+    if width <= 0 or height <= 0:
+        return Patch(0, 0, 0, 0, 0, f32(0), f32(0))
+    farthest, nearest = _extent(nearness)
+    scale = (nearest - farthest + f32(1e-7)) / f32(MOST_NEARNESS - LEAST_NEARNESS)
+    stride = (width + 2 * LANES - 1) // LANES * LANES
+    for i in range(SAMPLES * height * stride):
+        samples[i] = 0
+
+    columns, rows = screen[0], screen[1]
+    for face in _front_faces(screen, faces):
+        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        ax, bx, cx = columns[a] - f32(left), columns[b] - f32(left), columns[c] - f32(left)
+        ay, by, cy = rows[a] - f32(top), rows[b] - f32(top), rows[c] - f32(top)
+        near_a = (nearness[a] - farthest) / scale + f32(LEAST_NEARNESS)
+        near_u, near_v = (nearness[b] - nearness[a]) / scale, (nearness[c] - nearness[a]) / scale
+
+        # A point is a + u (b - a) + v (c - a). These are the slopes of u and v over the screen.
+        inverse_area = f32(1) / ((bx - ax) * (cy - ay) - (by - ay) * (cx - ax))
+        u_x, u_y = (cy - ay) * inverse_area, (ax - cx) * inverse_area
+        v_x, v_y = (ay - by) * inverse_area, (bx - ax) * inverse_area
+        steps = u_x, v_x, near_u * u_x + near_v * v_x
+
+        first_row = max(int(min(ay, by, cy) * f32(SAMPLES) + f32(0.5)), 0)
+        end_row = min(int(max(ay, by, cy) * f32(SAMPLES) + f32(0.5)), SAMPLES * height)
+        column, end_column = max(int(min(ax, bx, cx)), 0), min(int(max(ax, bx, cx)) + 1, width)
+        while column < end_column:
+            for sub_row in range(first_row, end_row):
+                dx = f32(column) - ax + SAMPLE_X[u64(sub_row) % u64(SAMPLES)]
+                dy = (f32(sub_row) + f32(0.5)) * f32(1 / SAMPLES) - ay
+                u, v = u_x * dx + u_y * dy, v_x * dx + v_y * dy
+                starts = u, v, near_a + near_u * u + near_v * v
+                paint_lanes(samples, sub_row * stride + column, starts, steps, i32(face * CELLS))
+            column += LANES
+    return Patch(left, top, width, height, stride, farthest - f32(LEAST_NEARNESS - 0.5) * scale, scale)
+
+
+@inlined
+def sample_at(samples: Array, patch: Patch, row: int, column: int, which: int) -> int:
+    return samples[u64((SAMPLES * row + which) * patch.stride + column)]
+
+
+@inlined
+def nearness_of(sample: int, patch: Patch) -> float:
+    return patch.offset + patch.scale * f32(i32(sample) >> i32(TAG_BITS))
+
+
+@inlined
+def coverage_weight(count: int) -> int:
+    """The weight for `blend` of a pixel with `count` of its five samples covered."""
+    return count * 205 >> 2

@@ -1,0 +1,62 @@
+"""Bilinear texture lookups for a block of pixels, in passes that each vectorise."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from uuct_sim.compiled import Array, f32, i32, kernel, u32, u64
+from uuct_sim.simulators.builtin.light import blend
+
+FRACTION_BITS = 8
+Row = tuple[float, float, float]
+# From a block's (column, row, 1), counted from its first pixel, to (u w, v w, w). Texel centres are whole.
+Mapping = tuple[Row, Row, Row]
+
+
+class Taps(NamedTuple):
+    """Scratch memory, one entry a pixel."""
+
+    u: Array  # fixed point
+    v: Array
+    offsets: Array  # of the texel to the upper left
+    upper: Array  # that texel and its right neighbour
+    lower: Array
+
+
+def new_taps(count: int) -> Taps:
+    return Taps(*(np.zeros(count, kind) for kind in (np.int32, np.int32, np.uint32, np.uint64, np.uint64)))
+
+
+def texel_pairs(texels: Array) -> Array:
+    """A view in which entry n holds texels n and n + 1, so that one load fetches both."""
+    return np.ndarray(texels.size - 1, np.uint64, texels, strides=(4,))
+
+
+@kernel
+def locate(mapping: Mapping, width: int, count: int, taps: Taps) -> None:
+    """Fill `taps.u` and `taps.v` for `count` pixels in rows of `width`. Both must come out positive."""
+    one = 1 << FRACTION_BITS
+    u_x, u_y, u_0 = f32(mapping[0][0] * one), f32(mapping[0][1] * one), f32(mapping[0][2] * one)
+    v_x, v_y, v_0 = f32(mapping[1][0] * one), f32(mapping[1][1] * one), f32(mapping[1][2] * one)
+    w_x, w_y, w_0 = f32(mapping[2][0]), f32(mapping[2][1]), f32(mapping[2][2])
+    us, vs, per_width = taps.u, taps.v, f32(1 / width)
+    for i in range(count):
+        row = np.floor((f32(i32(i)) + f32(0.5)) * per_width)
+        column = f32(i32(i)) - row * f32(width)
+        inverse = f32(1) / (w_x * column + w_y * row + w_0)
+        us[i] = i32((u_x * column + u_y * row + u_0) * inverse)
+        vs[i] = i32((v_x * column + v_y * row + v_0) * inverse)
+
+
+@kernel
+def interpolate(pairs: Array, stride: int, count: int, taps: Taps, out: Array) -> None:
+    """Fill `out` with packed texels, once the caller has turned `taps.u` and `taps.v` into `taps.offsets`."""
+    us, vs, offsets, upper, lower = taps
+    for i in range(count):
+        upper[i], lower[i] = pairs[offsets[i]], pairs[offsets[i] + u64(stride)]
+    fraction = (1 << FRACTION_BITS) - 1
+    for i in range(count):
+        across, down = u32(us[i] & fraction), u32(vs[i] & fraction)
+        above = blend(u32(upper[i]), u32(upper[i] >> u64(32)), across)
+        below = blend(u32(lower[i]), u32(lower[i] >> u64(32)), across)
+        out[i] = blend(above, below, down)

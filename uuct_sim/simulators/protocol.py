@@ -1,0 +1,18 @@
+"""The one interface between the capture loop and every simulator."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from uuct_sim.frame import Frame
+from uuct_sim.geometry import Intrinsics
+
+
+class Simulator(Protocol):
+    intrinsics: Intrinsics
+    people: list[str]  # the name of person n + 1
+    # Whether a frame depends only on its number, so that ranges may run at once, in threads.
+    independent_frames: bool
+
+    def frames(self, start: int, stop: int) -> Iterator[Frame]:
+        """Frames `start` to `stop` - 1 in order, each with the camera pose that it really had."""
+        ...
