@@ -1,0 +1,24 @@
+"""Ground truth for crowd groups: masks in; boxes, groups and attributes out. Arrays only.
+
+A box is left, top, right, bottom, counted from 0, with right and bottom just outside it.
+docs/ground-truth.md states the rule.
+"""
+
+from annotation.attributes import ATTRIBUTES, measure_attributes
+from annotation.boxes import Box, iou
+from annotation.rule import FrameLabels, Group, Rule, label_frames
+from annotation.sightings import Sightings, find_contours, find_people
+
+__all__ = [
+    "ATTRIBUTES",
+    "Box",
+    "FrameLabels",
+    "Group",
+    "Rule",
+    "Sightings",
+    "find_contours",
+    "find_people",
+    "iou",
+    "label_frames",
+    "measure_attributes",
+]

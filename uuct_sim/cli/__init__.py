@@ -1,0 +1,22 @@
+"""The `uuct` command: thin wrappers over the Python API, which is imported only when a command runs."""
+
+import logging
+import os
+import sys
+
+from uuct_sim.cli.commands import app
+from uuct_sim.errors import UuctError
+
+
+def main() -> None:
+    # Our own threads fill the cores. BLAS would add idle ones that spin between small products.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("uuct_sim").setLevel(logging.INFO)
+    try:
+        app()
+    except UuctError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        place = f": {error.filename}" if error.filename else ""
+        sys.exit(f"Error: {error.strerror or error}{place}.")

@@ -1,0 +1,1 @@
+"""The UUCT sequence format. docs/format.md describes it."""

@@ -1,0 +1,3 @@
+from uuct_sim.cli import main
+
+main()

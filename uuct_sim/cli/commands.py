@@ -1,0 +1,148 @@
+"""The commands. Results go to stdout, and progress to stderr."""
+
+import sys
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import uuct_sim
+from uuct_sim.cli import options
+from uuct_sim.errors import UuctError, suggest
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+Sequences = Annotated[Path, typer.Argument(metavar="PATH", help="A sequence, or a folder of sequences.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"uuct-sim {uuct_sim.__version__}")
+        raise typer.Exit
+
+
+def _print_summary(sequence: "uuct_sim.Sequence") -> None:
+    print(
+        f"{sequence.path}: {len(sequence)} frames, attributes: {' '.join(sequence.info.attributes) or 'none'}"
+    )
+
+
+@app.callback()
+def root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Make drone crowd-tracking datasets with exact group boxes."""
+
+
+@app.command()
+def levels(name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None) -> None:
+    """List the shipped levels, or print one to copy."""
+    shipped = uuct_sim.levels()
+    if name is None:
+        for level, text in shipped.items():
+            print(f"{level:15}{tomllib.loads(text)['description']}")
+    elif name.lower() in shipped:
+        print(shipped[name.lower()], end="")
+    else:
+        raise UuctError(f"No shipped level is named '{name}'. {suggest(name, shipped)}")
+
+
+@app.command()
+def capture(
+    level: options.LevelName,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: out/LEVEL-SEED]")] = None,
+    sim: Annotated[str, typer.Option(metavar="URL", help="builtin, or airsim://HOST:PORT.")] = "builtin",
+    seed: options.Seed = 0,
+    frames: Annotated[int | None, typer.Option(metavar="N", help="Only the first N frames.")] = None,
+    size: options.Size = None,
+    people: options.People = None,
+    settings: options.Settings = None,
+    layers: Annotated[str, typer.Option(metavar="LIST", help="The layers to store.")] = "rgb,seg,depth",
+    jobs: options.Jobs = None,
+) -> None:
+    """Fly over a level's crowd and write one annotated sequence."""
+    sequence = uuct_sim.capture(
+        level,
+        out,
+        sim=sim,
+        seed=seed,
+        frames=frames,
+        size=options.read_size(size),
+        people=people,
+        overrides=options.read_settings(settings),
+        layers=layers,
+        jobs=jobs,
+    )
+    _print_summary(sequence)
+
+
+@app.command()
+def annotate(
+    path: Sequences,
+    target: Annotated[
+        str | None, typer.Option(metavar="X,Y", help="Start with the group nearest this pixel.")
+    ] = None,
+    fit: Annotated[
+        str | None, typer.Option(metavar="cover|balanced", help="How a group's box is fitted.")
+    ] = None,
+    split_gap: Annotated[
+        float | None, typer.Option(metavar="G", help="Person sizes that split a group.")
+    ] = None,
+    merge_gap: Annotated[
+        float | None, typer.Option(metavar="G", help="Person sizes that merge groups.")
+    ] = None,
+    jobs: options.Jobs = None,
+) -> None:
+    """Regenerate ground truth from stored segmentation.
+
+    A setting that is not given stays as the sequence has it: at first the largest group, cover, 3 and 2.
+    """
+    point = options.read_point(target)
+    for sequence in uuct_sim.annotate(
+        path, target=point, fit=fit, split_gap=split_gap, merge_gap=merge_gap, jobs=jobs
+    ):
+        _print_summary(sequence)
+
+
+@app.command()
+def export(
+    path: Sequences,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The dataset's folder.")],
+    format: Annotated[str, typer.Option(metavar="F", help="The dataset's format.")] = "uuct",
+) -> None:
+    """Copy sequences into a self-contained dataset."""
+    print(uuct_sim.export(path, out, format=format))
+
+
+@app.command()
+def serve(
+    level: options.LevelName,
+    crowd: Annotated[
+        str, typer.Option(metavar="own|posed", help="People walk the level, or wait to be posed.")
+    ] = "own",
+    host: Annotated[str, typer.Option(metavar="H")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="N", help="0 takes any free port.")] = 41451,
+    seed: options.Seed = 0,
+    size: options.Size = None,
+    people: options.People = None,
+    settings: options.Settings = None,
+) -> None:
+    """Serve the built-in world on AirSim's protocol, until Ctrl-C."""
+    server = uuct_sim.serve(
+        level,
+        crowd=crowd,
+        host=host,
+        port=port,
+        seed=seed,
+        size=options.read_size(size),
+        people=people,
+        overrides=options.read_settings(settings),
+    )
+    with server:
+        print(server.url, flush=True)
+        print(f"Serving {level}. Ctrl-C stops it.", file=sys.stderr)
+        server.wait()

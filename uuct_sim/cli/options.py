@@ -1,0 +1,50 @@
+"""Options that several commands share, and reading their text."""
+
+import re
+import tomllib
+from typing import Annotated, Any
+
+import typer
+
+from uuct_sim.errors import UuctError
+
+LevelName = Annotated[str, typer.Argument(metavar="LEVEL", help="A shipped level's name, or a TOML file.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="Decides the people, the ground and every range.")]
+Size = Annotated[str | None, typer.Option(metavar="WxH", help="Image size. The field of view is kept.")]
+People = Annotated[int | None, typer.Option(metavar="N", help="People in the crowd.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change one key of the level, as in uav.altitude=30."),
+]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Threads.  [default: one a core]")]
+
+
+def read_size(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"\s*(\d{1,12})\s*[xX\u00d7]\s*(\d{1,12})\s*", text)):
+        raise UuctError(f"--size takes WIDTHxHEIGHT, as in 1280x720, not '{text}'.")
+    return int(match[1]), int(match[2])
+
+
+def read_point(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    try:
+        x, y = map(float, text.split(","))
+    except ValueError:
+        raise UuctError(f"--target takes a pixel as X,Y, as in 640,360, not '{text}'.") from None
+    return x, y
+
+
+def read_settings(settings: list[str] | None) -> dict[str, Any]:
+    overrides = {}
+    for setting in settings or []:
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not (key and equals):
+            raise UuctError(f"--set takes KEY=VALUE, as in uav.altitude=30, not '{setting}'.")
+        try:
+            overrides[key] = tomllib.loads(f"value = {value}")["value"]
+        except tomllib.TOMLDecodeError:
+            overrides[key] = value  # a word needs no quotes
+    return overrides

@@ -1,0 +1,131 @@
+"""The capture loop, which serves every simulator."""
+
+import logging
+import operator
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numba
+import numpy as np
+
+import uuct_sim
+from uuct_sim.errors import UuctError, suggest
+from uuct_sim.frame import Frame
+from uuct_sim.level import Level, LevelSource, load_level
+from uuct_sim.pipelines.labelling import write_labels
+from uuct_sim.pipelines.running import compile_notice, count_jobs, progress_bar, split_frames, work_through
+from uuct_sim.pipelines.spool import Spool
+from uuct_sim.simulators import Simulator, open_simulator, simulator_kind
+from uuct_sim.storage import files, writer
+from uuct_sim.storage.info import AnnotationSettings, Identity, SequenceInfo
+from uuct_sim.storage.sequence import PathLike, Sequence
+
+log = logging.getLogger(__name__)
+
+
+def capture(
+    level: LevelSource,
+    out: PathLike | None = None,
+    *,
+    sim: str = "builtin",
+    seed: int = 0,
+    frames: int | None = None,
+    size: tuple[int, int] | None = None,
+    people: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    layers: Iterable[str] = tuple(files.LAYERS),
+    jobs: int | None = None,
+    progress: bool = True,
+) -> Sequence:
+    """Write one annotated sequence into `out` (default `out/LEVEL-SEED`). The arguments are `uuct capture`'s."""
+    resolved = load_level(level, seed=seed, size=size, people=people, overrides=overrides)
+    info, threads = _describe(resolved, sim, count_frames(resolved, frames), layers), count_jobs(jobs)
+    plain_name = re.sub(r"[^\w.-]+", "-", resolved.name).strip(".-") or "level"
+    folder = Path("out", f"{plain_name}-{resolved.seed}") if out is None else Path(out)
+
+    if earlier := writer.earlier_capture(folder, writer.recipe_of(info)):
+        if _is_finished(earlier, info):
+            log.info("%s is already complete.", folder)
+            return earlier
+        info.annotation = earlier.info.annotation
+    with compile_notice(progress), ExitStack() as temporary:
+        with open_simulator(sim, resolved) as simulator:
+            info.intrinsics = simulator.intrinsics
+            info.people = [Identity(id=number, name=name) for number, name in enumerate(simulator.people, 1)]
+            writer.begin(folder, info)
+            spool = _record(simulator, folder, info, threads, progress, temporary)
+        sequence = Sequence(folder)
+        write_labels(sequence, spool, info.annotation, progress)
+    return sequence
+
+
+def count_frames(level: Level, frames: int | None) -> int:
+    if frames is not None and not 1 <= operator.index(frames) <= level.frames:
+        longer = " For more, lengthen it with --set duration=SECONDS." if frames > 0 else ""
+        raise UuctError(f"--frames must be from 1 to {level.frames} for this level, not {frames}.{longer}")
+    return level.frames if frames is None else operator.index(frames)
+
+
+def _describe(level: Level, sim: str, frames: int, layers: Iterable[str]) -> SequenceInfo:
+    wanted = {layer.strip().lower() for layer in (layers.split(",") if isinstance(layers, str) else layers)}
+    for layer in sorted(wanted) or [""]:
+        if layer not in files.LAYERS:
+            raise UuctError(f"Unknown layer '{layer}'. {suggest(layer, files.LAYERS)}")
+    libraries = {"uuct-sim": uuct_sim, "numpy": np, "numba": numba, "opencv": cv2}
+    return SequenceInfo(
+        complete=False,
+        frames=frames,
+        fps=level.camera.fps,
+        width=level.camera.width,
+        height=level.camera.height,
+        intrinsics=None,
+        layers=[layer for layer in files.LAYERS if layer in wanted],
+        segmentation=level.crowd.ids,
+        simulator=simulator_kind(sim),
+        seed=level.seed,
+        versions={name: library.__version__ for name, library in libraries.items()},
+        annotation=AnnotationSettings(),
+        level=level.model_dump(mode="json"),
+        people=[],
+    )
+
+
+def _is_finished(earlier: Sequence, wanted: SequenceInfo) -> bool:
+    """Whether nothing is left to do. Refuses where capturing again would lose frames."""
+    remedy = "Choose another --out, or delete it."
+    if len(earlier) > wanted.frames:
+        raise UuctError(
+            f"{earlier.path} holds a capture of {len(earlier)} frames, not {wanted.frames}. {remedy}"
+        )
+    if not earlier.info.complete:
+        return False
+    if len(earlier) == wanted.frames and all((earlier.path / name).exists() for name in earlier.file_names()):
+        return True
+    if wanted.simulator != "builtin":
+        raise UuctError(
+            f"{earlier.path} holds a finished capture that AirSim could not repeat exactly. {remedy}"
+        )
+    return False
+
+
+def _record(
+    simulator: Simulator, folder: Path, info: SequenceInfo, threads: int, progress: bool, temporary: ExitStack
+) -> Spool:
+    """Write the frames. Masks are measured while in memory, since reading them back would give the same."""
+    ranges = split_frames(info.frames, threads if simulator.independent_frames else 1)
+    spool = temporary.enter_context(closing(Spool(folder, len(ranges), info.segmentation == "each")))
+    writers = [temporary.enter_context(closing(writer.RangeWriter(folder, info.layers))) for _ in ranges]
+
+    def store(part: int, frame: Frame) -> None:
+        writers[part].write(frame)
+        spool.add(part, frame.ids)
+
+    work = ((simulator.frames(one.start, one.stop), partial(store, part)) for part, one in enumerate(ranges))
+    work_through(work, progress_bar("capturing", info.frames, progress))
+    writer.join_tables(folder, writers)
+    return spool

@@ -1,0 +1,86 @@
+"""Threads and progress for a pipeline. The heavy work is in kernels and codecs, which release the GIL."""
+
+import operator
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from numba.core import event
+from tqdm import tqdm
+
+from uuct_sim.errors import UuctError
+
+Item = TypeVar("Item")
+MOST_JOBS = 256
+SHORTEST_RANGE = 12  # frames; fewer are not worth a thread's start-up
+
+
+def count_jobs(jobs: int | None) -> int:
+    if jobs is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not 1 <= operator.index(jobs) <= MOST_JOBS:
+        raise UuctError(f"--jobs must be from 1 to {MOST_JOBS}, not {jobs}.")
+    return jobs
+
+
+def split_frames(frames: int, jobs: int) -> list[range]:
+    count = max(min(jobs, frames // SHORTEST_RANGE), 1)
+    return [
+        range(start, stop) for start, stop in pairwise(frames * part // count for part in range(count + 1))
+    ]
+
+
+def progress_bar(what: str, total: int, shown: bool, items: Iterable[Any] | None = None) -> tqdm:
+    # A log file gets a line now and then instead of ten a second.
+    interval = 0.1 if sys.stderr.isatty() else 5
+    return tqdm(items, what, total, unit=" frames", disable=not shown, mininterval=interval, smoothing=0.1)
+
+
+def work_through(ranges: Iterable[tuple[Iterable[Item], Callable[[Item], None]]], bar: tqdm) -> None:
+    """Each range's items go to its function, in a thread of their own. A failure or Ctrl-C stops them all."""
+    stopping, counting = threading.Event(), threading.Lock()
+
+    def work(items: Iterable[Item], handle: Callable[[Item], None]) -> None:
+        try:
+            for item in items:
+                if stopping.is_set():
+                    return
+                handle(item)
+                with counting:
+                    bar.update()
+        except BaseException:
+            stopping.set()
+            raise
+
+    with bar, ThreadPoolExecutor(MOST_JOBS) as pool:
+        try:
+            for job in [pool.submit(work, *one) for one in ranges]:
+                job.result()
+        finally:
+            stopping.set()
+
+
+class _CompileNotice(event.Listener):
+    said = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.said:
+            self.said = True
+            tqdm.write("Compiling for this machine. It happens once, and takes up to a minute.", sys.stderr)
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+@contextmanager
+def compile_notice(shown: bool) -> Iterator[None]:
+    """Explain the wait if numba has to compile anything within the block."""
+    notice = _CompileNotice()
+    notice.said = not shown
+    with event.install_listener("numba:compile", notice):
+        yield

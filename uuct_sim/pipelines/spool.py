@@ -1,0 +1,41 @@
+"""Keeps every frame's sightings on disk, so that memory does not grow with the length of a sequence."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import numpy as np
+
+from annotation import Sightings, find_contours, find_people
+from annotation.sightings import COLUMNS
+from uuct_sim.compiled import Array
+
+
+def sight(ids: Array, has_ids: bool) -> Sightings:
+    return find_people(ids) if has_ids else find_contours(ids)
+
+
+class Spool:
+    """One file for each range of frames, so that ranges can be added to at once. Reads back in order."""
+
+    def __init__(self, folder: Path, ranges: int, has_ids: bool) -> None:
+        self._files = [TemporaryFile(dir=folder) for _ in range(ranges)]  # noqa: SIM115
+        self._has_ids = has_ids
+
+    def add(self, part: int, ids: Array) -> None:
+        seen = sight(ids, self._has_ids)
+        self._files[part].write(len(seen).to_bytes(4) + seen.table.tobytes())
+
+    def __iter__(self) -> Iterator[Sightings]:
+        for file in self._files:
+            file.seek(0)
+            while count := file.read(4):
+                yield Sightings(
+                    np.frombuffer(file.read(4 * COLUMNS * int.from_bytes(count)), np.int32).reshape(
+                        -1, COLUMNS
+                    )
+                )
+
+    def close(self) -> None:
+        for file in self._files:
+            file.close()

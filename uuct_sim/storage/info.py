@@ -1,0 +1,76 @@
+"""`sequence.json`."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from annotation import Rule
+from uuct_sim.errors import UuctError
+from uuct_sim.geometry import Intrinsics
+from uuct_sim.storage import files
+
+FORMAT_VERSION = 1
+
+
+class Identity(BaseModel):
+    id: int
+    name: str  # of the actor
+    role: Literal["crowd", "bystander"] = "crowd"
+
+
+class AnnotationSettings(BaseModel):
+    fit: str = Rule.fit
+    split_gap: float = Rule.split_gap
+    merge_gap: float = Rule.merge_gap
+    target: tuple[float, float] | None = None  # 1-based, like every pixel position on disk
+
+
+class SequenceInfo(BaseModel):
+    model_config = ConfigDict(extra="allow")  # what users add survives annotation
+
+    format_version: int = FORMAT_VERSION
+    complete: bool
+    frames: int = Field(ge=1, le=999_999)
+    fps: int | float = Field(gt=0)
+    width: int = Field(ge=1)
+    height: int = Field(ge=1)
+    intrinsics: Intrinsics | None
+    attributes: list[str] = []
+    layers: list[Literal["rgb", "seg", "depth"]]
+    segmentation: Literal["each", "shared"]
+    simulator: str
+    seed: int
+    versions: dict[str, str]
+    annotation: AnnotationSettings = AnnotationSettings()
+    level: dict[str, Any]
+    people: list[Identity]
+
+
+def read_info(folder: Path) -> SequenceInfo:
+    path = folder / files.INFO
+    if not path.is_file():
+        cause = f"it has no {files.INFO}" if folder.is_dir() else "there is no such folder"
+        raise UuctError(f"{folder} is not a UUCT sequence: {cause}.")
+    try:
+        written = json.loads(path.read_bytes())
+        if written["format_version"] != FORMAT_VERSION:
+            raise UuctError(
+                f"{folder} is in format version {written['format_version']}, and this uuct-sim reads "
+                f"version {FORMAT_VERSION}. Upgrade uuct-sim."
+            )
+        return SequenceInfo.model_validate(written)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except ValueError as error:
+        cause = str(error)
+    except (KeyError, TypeError):
+        cause = "it has no format_version"
+    raise UuctError(f"{path} does not describe a UUCT sequence ({cause}).")
+
+
+def write_info(folder: Path, info: SequenceInfo) -> None:
+    with files.replacing(folder / files.INFO) as draft:
+        draft.write_text(info.model_dump_json(indent=2) + "\n", "utf-8", newline="\n")

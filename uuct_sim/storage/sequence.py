@@ -1,0 +1,91 @@
+"""Reads a stored sequence."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from annotation import Box
+from uuct_sim.compiled import Array
+from uuct_sim.errors import UuctError
+from uuct_sim.geometry import Pose
+from uuct_sim.storage import files, tables
+from uuct_sim.storage.images import read_image
+from uuct_sim.storage.info import read_info
+
+PathLike = str | os.PathLike[str]
+_MODES = {"rgb": ("RGB",), "seg": ("P", "L", "I;16"), "depth": ("I;16",)}
+
+
+class Sequence:
+    """A sequence's folder. Here, unlike on disk, frames and boxes count from 0."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        self.info = read_info(self.path)
+
+    def __len__(self) -> int:
+        return self.info.frames
+
+    def __repr__(self) -> str:
+        return f"Sequence({str(self.path)!r})"
+
+    @property
+    def name(self) -> str:
+        return Path(os.path.normpath(self.path.absolute())).name
+
+    def rgb(self, index: int) -> Array:
+        return self._read("rgb", index)
+
+    def ids(self, index: int) -> Array:
+        return self._read("seg", index)
+
+    def depth(self, index: int) -> Array:
+        """Metres along the optical axis; 0 for no surface."""
+        return self._read("depth", index) / np.float32(100)
+
+    def boxes(self) -> list[Box | None]:
+        """The target in each frame, or None while it is absent."""
+        return tables.read_target(self.path / files.TARGET, len(self))
+
+    def people(self) -> pd.DataFrame:
+        return tables.read_boxes(self.path / files.PEOPLE)
+
+    def groups(self) -> pd.DataFrame:
+        return tables.read_boxes(self.path / files.GROUPS)
+
+    def cameras(self) -> list[Pose]:
+        table = tables.read_camera(self.path / files.CAMERA, len(self))
+        return list(
+            map(
+                Pose.from_quaternion,
+                table[["x", "y", "z"]].to_numpy(),
+                table[["qw", "qx", "qy", "qz"]].to_numpy(),
+            )
+        )
+
+    def file_names(self) -> list[str]:
+        """Every file that a finished capture leaves, as a path within the folder."""
+        frames = [files.frame_name(layer, index) for layer in self.info.layers for index in range(len(self))]
+        return [*frames, files.CAMERA, files.POSITIONS, *files.LABELS, files.INFO]
+
+    def require_complete(self) -> None:
+        if not self.info.complete:
+            raise UuctError(f"The capture of {self.path} did not finish. Run the same capture command again.")
+
+    def _read(self, layer: str, index: int) -> Array:
+        if layer not in self.info.layers:
+            raise UuctError(f"{self.path} was captured without the {layer} layer.")
+        path = self.path / files.frame_name(layer, range(len(self))[index])
+        return read_image(path, _MODES[layer], self.info.width, self.info.height)
+
+
+def find_sequences(path: PathLike) -> list[Sequence]:
+    """The sequence at `path`, or those directly inside it."""
+    folder = Path(path)
+    if not (folder / files.INFO).exists():
+        inside = sorted(info.parent for info in folder.glob(f"[!.]*/{files.INFO}"))
+        if inside:
+            return [Sequence(sequence) for sequence in inside]
+    return [Sequence(folder)]

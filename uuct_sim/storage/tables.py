@@ -1,0 +1,125 @@
+"""The text files of a sequence. Only here do frames and boxes turn from 0-based to 1-based and back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from annotation import Box, FrameLabels
+from uuct_sim.compiled import Array
+from uuct_sim.errors import UuctError
+from uuct_sim.frame import Frame
+from uuct_sim.storage import files
+
+HEADERS = {
+    files.CAMERA: "frame,time,x,y,z,qw,qx,qy,qz\n",
+    files.POSITIONS: "frame,id,x,y,z\n",
+    files.TARGET: "",
+    files.PEOPLE: "frame,id,x,y,w,h,pixels,group\n",
+    files.GROUPS: "frame,group,x,y,w,h,members,target\n",
+}
+_CHUNK_ROWS = 200_000
+
+
+def _rows(pattern: str, table: Array) -> str:
+    return (pattern * len(table)) % tuple(table.ravel().tolist())
+
+
+def _stored(box: Box) -> str:
+    return f"{box.left + 1},{box.top + 1},{box.width},{box.height}"
+
+
+def camera_row(frame: Frame) -> str:
+    row = np.array([[frame.index + 1, frame.time, *frame.camera.position, *frame.camera.quaternion]])
+    return _rows("%d,%.6f,%.5f,%.5f,%.5f,%.9f,%.9f,%.9f,%.9f\n", row)
+
+
+def position_rows(frame: Frame) -> str:
+    table = np.column_stack([np.arange(1, len(frame.positions) + 1), frame.positions])
+    return _rows(f"{frame.index + 1},%d,%.4f,%.4f,%.4f\n", table)
+
+
+def label_rows(index: int, labels: FrameLabels) -> dict[str, str]:
+    """One frame's lines for each label file."""
+    seen, boxes, target = labels.people, labels.people.boxes, labels.target
+    people = np.column_stack(
+        [seen.ids, boxes[:, :2] + 1, boxes[:, 2:] - boxes[:, :2], seen.pixels, labels.group_numbers]
+    )
+    return {
+        files.TARGET: f"{_stored(target)}\n" if target else "0,0,0,0\n",
+        files.PEOPLE: _rows(f"{index + 1},%d,%d,%d,%d,%d,%d,%d\n", people),
+        files.GROUPS: "".join(
+            f"{index + 1},{group.number},{_stored(group.box)},{group.members},{group.is_target:d}\n"
+            for group in labels.groups
+        ),
+    }
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise UuctError(f"{path} is missing.") from None
+    except ValueError as error:
+        expected = HEADERS[path.name].strip() or "x,y,w,h"
+        cause = str(error).strip().splitlines()[0]
+        raise UuctError(f"{path} is not a comma-separated table of {expected} ({cause}).") from None
+
+
+def _chunks(path: Path, dtype: type) -> Iterator[pd.DataFrame]:
+    """The format's columns, found by name, with no value missing."""
+    columns = HEADERS[path.name].strip().split(",")
+    with _reading(path), pd.read_csv(path, dtype=dtype, usecols=columns, chunksize=_CHUNK_ROWS) as chunks:
+        for chunk in chunks:
+            chunk = chunk.dropna(how="all")[columns]
+            if not np.isfinite(chunk.to_numpy()).all():
+                raise ValueError("a value is missing")
+            chunk["frame"] = chunk["frame"].astype(int) - 1
+            yield chunk
+
+
+def read_camera(path: Path, frames: int) -> pd.DataFrame:
+    table = pd.concat(_chunks(path, float), ignore_index=True)
+    if not np.array_equal(table["frame"], np.arange(frames)):
+        raise UuctError(f"{path} should have one row for each of {frames} frames, in order.")
+    return table
+
+
+def read_boxes(path: Path) -> pd.DataFrame:
+    """`people.csv` or `groups.csv`, with left, top, right and bottom in place of x, y, w and h."""
+    table = pd.concat(_chunks(path, int), ignore_index=True)
+    table[["x", "y"]] -= 1
+    table[["w", "h"]] += table[["x", "y"]].to_numpy()
+    return table.rename(columns={"x": "left", "y": "top", "w": "right", "h": "bottom"})
+
+
+def read_target(path: Path, frames: int) -> list[Box | None]:
+    with _reading(path):
+        rows = pd.read_csv(path, header=None, dtype=int).to_numpy().tolist()
+        boxes = [Box(x - 1, y - 1, x - 1 + w, y - 1 + h) if w and h else None for x, y, w, h in rows]
+    if len(boxes) != frames:
+        raise UuctError(
+            f"{path} has {len(boxes)} lines for {frames} frames. Run uuct annotate to restore it."
+        )
+    return boxes
+
+
+def read_positions(path: Path, frames: int) -> Iterator[Array]:
+    """For each frame, rows of id, x, y, z. The file is never in memory whole."""
+    index, waiting = 0, np.zeros((0, 5))
+    for chunk in _chunks(path, float):
+        waiting = np.vstack([waiting, chunk.to_numpy(float)])
+        numbers = np.ascontiguousarray(waiting[:, 0])
+        if (np.diff(numbers, prepend=index) < 0).any():
+            raise UuctError(f"{path} is not in the order of its frames.")
+        start = 0
+        while len(numbers) and index < min(numbers[-1], frames):  # the last frame may go on in the next chunk
+            end = int(np.searchsorted(numbers, index, "right"))
+            yield waiting[start:end, 1:]
+            start, index = end, index + 1
+        waiting = waiting[start:]
+    for rest in range(index, frames):
+        yield waiting[waiting[:, 0] == rest, 1:]
