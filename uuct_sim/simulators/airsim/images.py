@@ -1,0 +1,78 @@
+"""Asks AirSim for images, and checks every reply."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from uuct_sim.compiled import Array
+from uuct_sim.errors import UuctError
+from uuct_sim.frame import FARTHEST_DEPTH_CM
+from uuct_sim.geometry import Pose
+from uuct_sim.simulators.airsim.wire import ImageType, unpack_pose
+
+ALL_LAYERS = (ImageType.SCENE, ImageType.SEGMENTATION, ImageType.DEPTH_PLANAR)
+
+
+class BadFrame(Exception):
+    """A reply that must not be stored. Asking again may help."""
+
+
+class Shot(NamedTuple):
+    camera: Pose  # from the vehicle's starting point
+    images: list[Array]  # blue, green and red bytes, or metres
+
+
+def image_requests(camera: str, types: tuple[ImageType, ...]) -> list[dict[str, Any]]:
+    return [
+        {
+            "camera_name": camera,
+            "image_type": int(kind),
+            "pixels_as_float": kind == ImageType.DEPTH_PLANAR,
+            "compress": False,
+        }
+        for kind in types
+    ]
+
+
+def read_shot(reply: Any, types: tuple[ImageType, ...], width: int, height: int) -> Shot:
+    if (
+        not isinstance(reply, list)
+        or len(reply) != len(types)
+        or not all(isinstance(one, dict) for one in reply)
+    ):
+        raise BadFrame(f"the reply does not hold {len(types)} images")
+    images = [_read_image(response, kind, width, height) for response, kind in zip(reply, types, strict=True)]
+    camera = unpack_pose(reply[0].get("camera_position"), reply[0].get("camera_orientation"))
+    if camera is None:
+        raise BadFrame("the reply has no camera pose")
+    return Shot(camera, images)
+
+
+def _read_image(response: dict[str, Any], kind: ImageType, width: int, height: int) -> Array:
+    name, size = kind.name.lower().replace("_", " "), (response.get("width"), response.get("height"))
+    if response.get("image_type") != kind:
+        raise BadFrame(f"another type of image came in place of the {name} image")
+    if not all(size):
+        raise BadFrame(f"the {name} image is empty")
+    if size != (width, height):
+        raise UuctError(
+            f"The simulator's {name} image is {size[0]}x{size[1]}, but the level asks for {width}x{height}. Set Width "
+            f"and Height for ImageType {kind:d} in its settings.json (for uuct serve, --size), or give --size here."
+        )
+    is_depth = kind == ImageType.DEPTH_PLANAR
+    values = np.asarray(response.get("image_data_float" if is_depth else "image_data_uint8", []))
+    shape = (height, width) if is_depth else (height, width, 3)
+    if values.size != np.prod(shape) or not (
+        values.dtype.kind in "fi" if is_depth else values.dtype == np.uint8
+    ):
+        raise BadFrame(f"the {name} image has {values.size} values for {width}x{height} pixels")
+    return values.reshape(shape)
+
+
+def to_centimetres(metres: Array) -> Array:
+    """The sky has no fixed value in AirSim: anything out of range, or not a number, is no surface."""
+    if not (metres > 1).any():  # a camera is never that close to all that it sees
+        raise BadFrame("depth is clipped to 1 m")
+    centimetres = np.rint(metres * np.float32(100))
+    centimetres[~((centimetres > 0) & (centimetres <= FARTHEST_DEPTH_CM))] = 0
+    return centimetres.astype(np.uint16)

@@ -1,0 +1,121 @@
+"""Reads msgpack values from a socket, with float arrays going straight into numpy.
+
+A 720p depth image is an array of 921,600 floats. msgpack's own unpacker would make a Python object of each.
+"""
+
+import socket
+import time
+from typing import Any
+
+import msgpack
+import numpy as np
+
+from uuct_sim.compiled import Array
+
+BUFFER_BYTES = 1 << 18
+MOST_BYTES = 1 << 27  # of one string, and elements of one array: above any image that a level allows
+MOST_NESTING = 16
+LONG_ARRAY = 16  # shorter arrays stay lists
+
+FLOAT32 = 0xCA
+_SCALAR_BYTES = {0xC0: 0, 0xC2: 0, 0xC3: 0, FLOAT32: 4, 0xCB: 8} | {0xCC + n: 1 << n % 4 for n in range(8)}
+# For each kind with a length: the tags that spell the length out, and how many bytes they take for it.
+_LENGTH_BYTES = {
+    **{tag: ("bytes", size) for tag, size in ((0xC4, 1), (0xC5, 2), (0xC6, 4))},
+    **{tag: ("text", size) for tag, size in ((0xD9, 1), (0xDA, 2), (0xDB, 4))},
+    **{tag: ("array", size) for tag, size in ((0xDC, 2), (0xDD, 4))},
+    **{tag: ("map", size) for tag, size in ((0xDE, 2), (0xDF, 4))},
+}
+
+
+class MalformedReply(Exception):
+    pass
+
+
+class ReplyReader:
+    def __init__(self, connection: socket.socket) -> None:
+        self._connection = connection
+        self._buffer = memoryview(bytearray(BUFFER_BYTES))
+        self._start = self._end = 0
+        self._deadline = 0.0
+
+    def read(self, deadline: float) -> Any:
+        """The next value, by `deadline` on the monotonic clock. Binaries are numpy arrays of bytes."""
+        self._deadline = deadline
+        return self._value(0)
+
+    def _receive(self, into: memoryview) -> int:
+        if (remaining := self._deadline - time.monotonic()) <= 0:
+            raise TimeoutError
+        self._connection.settimeout(remaining)
+        if not (count := self._connection.recv_into(into)):
+            raise ConnectionResetError("the connection was closed")
+        return count
+
+    def _peek(self, count: int) -> memoryview:
+        """All that is buffered, which is at least `count` bytes. For small counts."""
+        if self._end - self._start < count:
+            left = bytes(self._buffer[self._start : self._end])
+            self._buffer[: len(left)], self._start, self._end = left, 0, len(left)
+            while self._end < count:
+                self._end += self._receive(self._buffer[self._end :])
+        return self._buffer[self._start : self._end]
+
+    def _take(self, count: int) -> memoryview:
+        taken = self._peek(count)[:count]
+        self._start += count
+        return taken
+
+    def _binary(self, count: int) -> Array:
+        binary = np.empty(count, np.uint8)
+        filled = min(count, self._end - self._start)
+        binary.data[:filled] = self._take(filled)
+        while filled < count:
+            filled += self._receive(binary.data[filled:])
+        return binary
+
+    def _floats(self, count: int) -> Array:
+        """Runs of 32-bit floats are read at once. Some builds pack whole numbers as integers in between."""
+        floats, filled = np.empty(count, np.float32), 0
+        while filled < count:
+            if self._peek(1)[0] != FLOAT32:
+                if not isinstance(number := self._value(MOST_NESTING), int | float):
+                    raise MalformedReply("an array of floats holds something else")
+                floats[filled], filled = number, filled + 1
+                continue
+            buffered = self._peek(5)
+            packed = np.frombuffer(
+                buffered, [("tag", "u1"), ("value", ">f4")], min(len(buffered) // 5, count - filled)
+            )
+            other = packed["tag"].copy() != FLOAT32
+            run = int(other.argmax()) or len(packed)
+            floats[filled : filled + run] = packed["value"][:run]
+            self._start, filled = self._start + 5 * run, filled + run
+        return floats
+
+    def _value(self, depth: int) -> Any:
+        tag = self._peek(1)[0]
+        if tag < 0x80 or tag >= 0xE0 or tag in _SCALAR_BYTES:
+            return msgpack.unpackb(self._take(1 + _SCALAR_BYTES.get(tag, 0)))
+        self._start += 1
+        if tag < 0xC0:
+            kind, length = (
+                ("text", tag & 0x1F) if tag >= 0xA0 else ("array" if tag >= 0x90 else "map", tag & 0xF)
+            )
+        elif tag in _LENGTH_BYTES:
+            kind, size = _LENGTH_BYTES[tag]
+            length = int.from_bytes(self._take(size))
+        else:
+            raise MalformedReply(f"unexpected tag {tag:#x}")
+        if length > MOST_BYTES or depth >= MOST_NESTING:
+            raise MalformedReply("a value is too large or too deeply nested")
+
+        if kind == "bytes":
+            return self._binary(length)
+        if kind == "text":
+            return str(self._binary(length).data, "utf-8", "replace")
+        if kind == "map":
+            return {str(self._value(depth + 1)): self._value(depth + 1) for _ in range(length)}
+        if length >= LONG_ARRAY and self._peek(1)[0] == FLOAT32:
+            return self._floats(length)
+        return [self._value(depth + 1) for _ in range(length)]

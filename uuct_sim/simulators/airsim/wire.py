@@ -1,0 +1,45 @@
+"""AirSim's constants and structs, as both the driver and `uuct serve` put them on the wire."""
+
+import math
+from enum import IntEnum
+from typing import Any
+
+from uuct_sim.geometry import Floats, Intrinsics, Pose
+
+DEFAULT_PORT = 41451
+REQUEST, REPLY = 0, 1
+MOST_IDS = 255  # segmentation ids live in an 8-bit stencil, and 0 is kept for the background
+VECTOR_KEYS = ("x_val", "y_val", "z_val")
+QUATERNION_KEYS = ("w_val", *VECTOR_KEYS)
+
+
+class ImageType(IntEnum):
+    SCENE = 0
+    DEPTH_PLANAR = 1
+    DEPTH_PERSPECTIVE = 2
+    SEGMENTATION = 5
+
+
+def pack_pose(
+    position: Floats | list[float], quaternion: Floats | list[float]
+) -> dict[str, dict[str, float]]:
+    return {
+        "position": dict(zip(VECTOR_KEYS, map(float, position), strict=True)),
+        "orientation": dict(zip(QUATERNION_KEYS, map(float, quaternion), strict=True)),
+    }
+
+
+def unpack_pose(position: Any, orientation: Any) -> Pose | None:
+    """None for AirSim's NaN pose, which means that there is no such thing, and for what is no pose at all."""
+    try:
+        numbers = [float(position[key]) for key in VECTOR_KEYS] + [
+            float(orientation[key]) for key in QUATERNION_KEYS
+        ]
+        return Pose.from_quaternion(numbers[:3], numbers[3:]) if all(map(math.isfinite, numbers)) else None
+    except (KeyError, TypeError, ValueError, IndexError):
+        return None
+
+
+def fov_for(intrinsics: Intrinsics) -> float:
+    """AirSim's field of view, in degrees, spans the longer side of the image."""
+    return math.degrees(2 * math.atan(max(intrinsics.cx, intrinsics.cy) / intrinsics.fx))
