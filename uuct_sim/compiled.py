@@ -20,6 +20,8 @@ i32: Any = np.int32
 u32: Any = np.uint32
 u64: Any = np.uint64
 
+_ARITHMETIC = {"fastmath": True, "error_model": "numpy"}
+
 
 @cache
 def _source_digest() -> str:
@@ -28,16 +30,28 @@ def _source_digest() -> str:
     return hashlib.sha256(kernels).hexdigest()[:8]
 
 
-def kernel(function: Function) -> Function:
-    """Compile a function that may run in many threads at once."""
+def _compile(function: Function, counts_references: bool) -> Function:
     # numba notices edits only to a kernel's own file, not to what it calls. The name keys its cache.
     function.__qualname__ += f"_{_source_digest()}"
-    return numba.njit(function, cache=True, nogil=True, fastmath=True, error_model="numpy")
+    return numba.njit(function, cache=True, nogil=True, _nrt=counts_references, **_ARITHMETIC)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that may run in many threads at once."""
+    return _compile(function, counts_references=True)
+
+
+def lean_kernel(function: Function) -> Function:
+    """For a kernel that neither makes nor returns arrays, and is called thousands of times a frame.
+
+    It does not count references to its arguments, which would cost two atomic operations an array a call.
+    """
+    return _compile(function, counts_references=False)
 
 
 def inlined(function: Function) -> Function:
-    """Compile a small function into each kernel that calls it."""
-    return numba.njit(function, forceinline=True, fastmath=True, error_model="numpy")
+    """Compile a small function into each kernel that calls it. It may neither make nor return arrays."""
+    return numba.njit(function, forceinline=True, _nrt=False, **_ARITHMETIC)
 
 
 @inlined

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from skimage import data
 
-from uuct_sim.compiled import Array, clamp, i32, inlined, kernel
+from uuct_sim.compiled import Array, clamp, i32, inlined, lean_kernel
 from uuct_sim.simulators.builtin.sampling import (
     FRACTION_BITS,
     Mapping,
@@ -20,6 +20,7 @@ from uuct_sim.simulators.builtin.sampling import (
 SIZE, MIPS = 512, 10
 STRIDE = SIZE + 1  # the first row and column are repeated at the end
 GENERAL, BLADES = 0, 1  # the two textures
+PAGE_STARTS = np.arange(2 * MIPS, dtype=np.uint32) * STRIDE * STRIDE
 SOFT, CLOUDY, ROUGH, GRIT = range(4)  # the channels of GENERAL; BLADES has only the first
 
 
@@ -57,7 +58,7 @@ def channel(packed: int, which: int) -> float:
     return i32(packed >> 8 * which & 255) / 127.5 - 1
 
 
-@kernel
+@lean_kernel
 def sample(
     textures: Array, texture: int, repeats: Mapping, step: float, width: int, taps: Taps, out: Array
 ) -> None:
@@ -72,9 +73,8 @@ def sample(
     u = size * (u_x + u_shift * w[0]), size * (u_y + u_shift * w[1]), size * (u_0 + u_shift * w[2])
     v = size * (v_x + v_shift * w[0]), size * (v_y + v_shift * w[1]), size * (v_0 + v_shift * w[2])
     locate((u, v, w), width, len(out), taps)
-    us, vs, offsets, first = taps.u, taps.v, taps.offsets, (texture * MIPS + mip) * STRIDE * STRIDE
+    us, vs, pages, offsets = taps[:4]
     for i in range(len(out)):
-        offsets[i] = (
-            first + (vs[i] >> FRACTION_BITS & size - 1) * STRIDE + (us[i] >> FRACTION_BITS & size - 1)
-        )
-    interpolate(textures, STRIDE, len(out), taps, out)
+        pages[i] = texture * MIPS + mip
+        offsets[i] = (vs[i] >> FRACTION_BITS & size - 1) * STRIDE + (us[i] >> FRACTION_BITS & size - 1)
+    interpolate(textures, PAGE_STARTS, STRIDE, taps, out)

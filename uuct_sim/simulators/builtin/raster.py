@@ -1,7 +1,7 @@
 """Rasterises one mesh into a small patch of samples.
 
-A pixel has five samples, each on a sub-row of its own and at a different x. The middle one is the
-pixel's centre: it alone gives id and depth, so those are exact, while all five give the colour.
+A pixel has five samples. One is its centre, which alone gives id and depth, so those are exact. All
+five give the colour.
 
 A sample is one integer, nearness << TAG_BITS | tag, or 0 where nothing is drawn. The depth test is
 therefore a maximum. The tag names the face and the cell of its colour grid.
@@ -12,11 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from uuct_sim.compiled import Array, f32, i32, inlined, kernel, u64
-from uuct_sim.simulators.builtin.lanes import GRID, LANES, TAG_BITS, paint_lanes
+from uuct_sim.simulators.builtin.lanes import GRID, LANES, PIXELS, SAMPLE_PLACES, TAG_BITS, paint_lanes
 
-SAMPLES = 5
-CENTRE = 2
-SAMPLE_X = np.array([0.7, 0.1, 0.5, 0.9, 0.3], np.float32)
+SAMPLES = len(SAMPLE_PLACES)
+CENTRE = SAMPLE_PLACES.index((0.5, 0.5))
 CELLS = GRID * GRID
 TAG_MASK = (1 << TAG_BITS) - 1
 MOST_FACES = (1 << TAG_BITS) // CELLS
@@ -37,14 +36,14 @@ class Patch(NamedTuple):
     top: int
     width: int
     height: int
-    stride: int  # samples from one sub-row to the next
+    stride: int  # samples from one row to the next
     offset: float
     scale: float
 
 
-def scratch_size(height: int, width: int) -> int:
-    """Room for one sub-row of each row of a patch that fills the picture."""
-    return height * (width + 2 * LANES)
+def new_samples(height: int, width: int) -> Array:
+    """Room for a patch that fills the picture. Only the part that is used takes up memory."""
+    return np.zeros(height * (SAMPLES * width + LANES), np.int32)
 
 
 @inlined
@@ -73,7 +72,7 @@ def _extent(values: Array) -> tuple[float, float]:
     return low, high
 
 
-@inlined
+@kernel
 def _front_faces(screen: Array, faces: Array) -> Array:
     """The faces that are turned to the camera. One that crosses the near plane is dropped whole."""
     columns, rows, inverse_depths = screen[0], screen[1], screen[2]
@@ -99,8 +98,8 @@ def rasterise(screen: Array, nearness: Array, faces: Array, shape: tuple[int, in
         return Patch(0, 0, 0, 0, 0, f32(0), f32(0))
     farthest, nearest = _extent(nearness)
     scale = (nearest - farthest + f32(1e-7)) / f32(MOST_NEARNESS - LEAST_NEARNESS)
-    stride = (width + 2 * LANES - 1) // LANES * LANES
-    for i in range(SAMPLES * height * stride):
+    stride = SAMPLES * width + LANES
+    for i in range(height * stride):
         samples[i] = 0
 
     columns, rows = screen[0], screen[1]
@@ -115,25 +114,33 @@ def rasterise(screen: Array, nearness: Array, faces: Array, shape: tuple[int, in
         inverse_area = f32(1) / ((bx - ax) * (cy - ay) - (by - ay) * (cx - ax))
         u_x, u_y = (cy - ay) * inverse_area, (ax - cx) * inverse_area
         v_x, v_y = (ay - by) * inverse_area, (bx - ax) * inverse_area
-        steps = u_x, v_x, near_u * u_x + near_v * v_x
+        rights = u_x, v_x, near_u * u_x + near_v * v_x
+        downs = u_y, v_y, near_u * u_y + near_v * v_y
 
-        first_row = max(int(min(ay, by, cy) * f32(SAMPLES) + f32(0.5)), 0)
-        end_row = min(int(max(ay, by, cy) * f32(SAMPLES) + f32(0.5)), SAMPLES * height)
-        column, end_column = max(int(min(ax, bx, cx)), 0), min(int(max(ax, bx, cx)) + 1, width)
+        # No sample lies within a tenth of its pixel's edge.
+        first_row, end_row = (
+            max(int(min(ay, by, cy) + f32(0.09)), 0),
+            min(int(max(ay, by, cy) + f32(0.91)), height),
+        )
+        column, end_column = (
+            max(int(min(ax, bx, cx) + f32(0.09)), 0),
+            min(int(max(ax, bx, cx) + f32(0.91)), width),
+        )
         while column < end_column:
-            for sub_row in range(first_row, end_row):
-                dx = f32(column) - ax + SAMPLE_X[u64(sub_row) % u64(SAMPLES)]
-                dy = (f32(sub_row) + f32(0.5)) * f32(1 / SAMPLES) - ay
+            for row in range(first_row, end_row):
+                dx, dy = f32(column) - ax, f32(row) - ay
                 u, v = u_x * dx + u_y * dy, v_x * dx + v_y * dy
-                starts = u, v, near_a + near_u * u + near_v * v
-                paint_lanes(samples, sub_row * stride + column, starts, steps, i32(face * CELLS))
-            column += LANES
+                corners = u, v, near_a + near_u * u + near_v * v
+                paint_lanes(
+                    samples, row * stride + SAMPLES * column, corners, rights, downs, i32(face * CELLS)
+                )
+            column += PIXELS
     return Patch(left, top, width, height, stride, farthest - f32(LEAST_NEARNESS - 0.5) * scale, scale)
 
 
 @inlined
 def sample_at(samples: Array, patch: Patch, row: int, column: int, which: int) -> int:
-    return samples[u64((SAMPLES * row + which) * patch.stride + column)]
+    return samples[u64(row * patch.stride + SAMPLES * column + which)]
 
 
 @inlined

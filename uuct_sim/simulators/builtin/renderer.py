@@ -17,7 +17,7 @@ from uuct_sim.simulators.builtin.light import Sunlight, sunlight
 from uuct_sim.simulators.builtin.people import drawing, skeleton
 from uuct_sim.simulators.builtin.people.figures import DETAIL_LIMITS, Figures, build_figures
 from uuct_sim.simulators.builtin.people.gait import pose_people
-from uuct_sim.simulators.builtin.raster import SAMPLES, Picture, scratch_size
+from uuct_sim.simulators.builtin.raster import Picture, new_samples
 
 BODY_RADIUS = 0.75  # statures; a sphere this large around the pelvis holds a person in any pose
 SHADOW_DETAIL = 0.6  # a shadow is cast by the mesh that would be drawn at this share of the person's size
@@ -43,7 +43,7 @@ class Renderer:
         self._shape = height, width
         self._ground = GroundPainter(scene.ground, scene.sunlight, width, height)
         self._shadow_map = shadows.new_shadow_map(width, height)
-        self._samples = np.zeros(scratch_size(*self._shadow_map.cover.shape) * SAMPLES, np.int32)
+        self._samples = new_samples(*self._shadow_map.cover.shape)
 
     def render(self, camera: Pose, intrinsics: Intrinsics, walkers: Array) -> tuple[Array, Array, Array]:
         """Colour (blue, green, red, unused), person ids, and depth in centimetres. Walker n has id n + 1."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uuct_sim.compiled import Array, f32, i32, kernel, u32, u64
+from uuct_sim.compiled import Array, f32, i32, lean_kernel, u32, u64
 from uuct_sim.simulators.builtin.light import blend
 
 FRACTION_BITS = 8
@@ -18,13 +18,16 @@ class Taps(NamedTuple):
 
     u: Array  # fixed point
     v: Array
-    offsets: Array  # of the texel to the upper left
+    pages: Array  # which piece of the texture
+    offsets: Array  # within it, of the texel to the upper left
     upper: Array  # that texel and its right neighbour
     lower: Array
 
 
 def new_taps(count: int) -> Taps:
-    return Taps(*(np.zeros(count, kind) for kind in (np.int32, np.int32, np.uint32, np.uint64, np.uint64)))
+    return Taps(
+        *np.zeros((2, count), np.int32), *np.zeros((2, count), np.uint32), *np.zeros((2, count), np.uint64)
+    )
 
 
 def texel_pairs(texels: Array) -> Array:
@@ -32,7 +35,7 @@ def texel_pairs(texels: Array) -> Array:
     return np.ndarray(texels.size - 1, np.uint64, texels, strides=(4,))
 
 
-@kernel
+@lean_kernel
 def locate(mapping: Mapping, width: int, count: int, taps: Taps) -> None:
     """Fill `taps.u` and `taps.v` for `count` pixels in rows of `width`. Both must come out positive."""
     one = 1 << FRACTION_BITS
@@ -48,12 +51,14 @@ def locate(mapping: Mapping, width: int, count: int, taps: Taps) -> None:
         vs[i] = i32((v_x * column + v_y * row + v_0) * inverse)
 
 
-@kernel
-def interpolate(pairs: Array, stride: int, count: int, taps: Taps, out: Array) -> None:
-    """Fill `out` with packed texels, once the caller has turned `taps.u` and `taps.v` into `taps.offsets`."""
-    us, vs, offsets, upper, lower = taps
+@lean_kernel
+def interpolate(pairs: Array, page_starts: Array, stride: int, taps: Taps, out: Array) -> None:
+    """Fill `out` with packed texels, once the caller has turned `taps.u` and `taps.v` into pages and offsets."""
+    us, vs, pages, offsets, upper, lower = taps
+    count, pairs_below = len(out), pairs[stride:]
     for i in range(count):
-        upper[i], lower[i] = pairs[offsets[i]], pairs[offsets[i] + u64(stride)]
+        at = u64(page_starts[pages[i]]) + offsets[i]
+        upper[i], lower[i] = pairs[at], pairs_below[at]
     fraction = (1 << FRACTION_BITS) - 1
     for i in range(count):
         across, down = u32(us[i] & fraction), u32(vs[i] & fraction)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, u32, u64
+from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, lean_kernel, u32, u64
 from uuct_sim.simulators.builtin import raster
 from uuct_sim.simulators.builtin.light import Sunlight, blend
 from uuct_sim.simulators.builtin.people import skeleton
@@ -66,7 +66,7 @@ def cast(
     box[2], box[3] = box[0] + patch.width, box[1] + patch.height
 
 
-@kernel
+@lean_kernel
 def shade_ground(shadow_map: ShadowMap, boxes: Array, light: Sunlight, colour: Array) -> None:
     """Take the sun out of the covered pixels, once each however many shadows overlap there."""
     cover, shaded = shadow_map.cover, light.in_shadow
@@ -86,7 +86,7 @@ def shade_ground(shadow_map: ShadowMap, boxes: Array, light: Sunlight, colour: A
                     cover[u64(y + MARGIN), u64(x + MARGIN)] = 0
 
 
-@kernel
+@lean_kernel
 def darken_under(
     place: tuple[float, float, float], radius: float, strength: float, projection: Array, colour: Array
 ) -> None:

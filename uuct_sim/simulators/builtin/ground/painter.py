@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, u32, u64
+from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, lean_kernel, u32, u64
 from uuct_sim.frame import FARTHEST_DEPTH_CM
 from uuct_sim.geometry import Pose
 from uuct_sim.simulators.builtin.ground import sky, tiles
@@ -61,7 +61,7 @@ class GroundPainter:
         _fill_depth(inverse_depth, picture.depth)
 
 
-@kernel
+@lean_kernel
 def _fill_depth(inverse_depth: Array, depth: Array) -> None:
     step = f32(inverse_depth[0])
     for row in range(depth.shape[0]):
@@ -121,7 +121,7 @@ def _in_texels(metres: Row, w: Row, level: int, width: int, height: int) -> tupl
     return texels, range(first, min(last + 1, first + MOST_TILES))
 
 
-@kernel
+@lean_kernel
 def _sample_level(
     to_ground: Mapping, level: int, width: int, cache: tiles.TileCache, scratch: Scratch, now: int, out: Array
 ) -> None:
@@ -130,18 +130,15 @@ def _sample_level(
     v, tiles_y = _in_texels(to_ground[1], w, level, width, count // width)
     tiles.fetch(cache, level, tiles_x, tiles_y, now, scratch.tile_offsets)
     locate((u, v, w), width, count, scratch.taps)
-    us, vs, offsets = scratch.taps.u, scratch.taps.v, scratch.taps.offsets
-    tile_offsets = scratch.tile_offsets.reshape(-1)
+    us, vs, pages, offsets = scratch.taps[:4]
     for i in range(count):
         column, row = u32(us[i] >> FRACTION_BITS), u32(vs[i] >> FRACTION_BITS)
-        tile = u32((row >> tiles.TILE_BITS) * MOST_TILES + (column >> tiles.TILE_BITS) & MOST_TILES**2 - 1)
-        offsets[i] = tile_offsets[tile] + u32(
-            (row & tiles.TILE - 1) * tiles.STRIDE + (column & tiles.TILE - 1)
-        )
-    interpolate(cache.pairs, tiles.STRIDE, count, scratch.taps, out)
+        pages[i] = (row >> tiles.TILE_BITS) * MOST_TILES + (column >> tiles.TILE_BITS) & MOST_TILES**2 - 1
+        offsets[i] = (row & tiles.TILE - 1) * tiles.STRIDE + (column & tiles.TILE - 1)
+    interpolate(cache.pairs, scratch.tile_offsets.reshape(-1), tiles.STRIDE, scratch.taps, out)
 
 
-@kernel
+@lean_kernel
 def _paint_ground(
     to_ground: Mapping, width: int, cache: tiles.TileCache, scratch: Scratch, now: int, pixels: Array
 ) -> None:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from uuct_sim.compiled import Array, f32, i32, inlined, kernel, smoothstep, u32
+from uuct_sim.compiled import Array, f32, i32, inlined, lean_kernel, smoothstep, u32
 from uuct_sim.simulators.builtin import noise
 from uuct_sim.simulators.builtin.light import blend, film
 from uuct_sim.simulators.builtin.sampling import Mapping, Row, Taps
@@ -31,7 +31,7 @@ def value_at(row: Row, x: float, y: float) -> float:
     return row[0] * x + row[1] * y + row[2]
 
 
-@kernel
+@lean_kernel
 def add_haze(inverse_depth: Row, width: int, pixels: Array) -> None:
     whole = (HIDDEN_FROM - CLEAR_UP_TO) / (HIDDEN_FROM - CLEAR_UP_TO + HALF_HIDDEN)
     for row in range(len(pixels) // width):
@@ -43,7 +43,7 @@ def add_haze(inverse_depth: Row, width: int, pixels: Array) -> None:
             line[column] = blend(line[column], u32(HAZE), u32(i32(weight)))
 
 
-@kernel
+@lean_kernel
 def paint_sky(rays: Mapping, width: int, textures: Array, taps: Taps, pixels: Array) -> None:
     """`rays` gives each pixel's direction: x, y, and z down."""
     north, east, down = rays

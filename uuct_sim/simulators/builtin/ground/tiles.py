@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uuct_sim.compiled import Array, kernel
+from uuct_sim.compiled import Array, lean_kernel
 from uuct_sim.simulators.builtin import noise
 from uuct_sim.simulators.builtin.ground.layouts import GroundStyle
 from uuct_sim.simulators.builtin.ground.materials import GRAIN_LAYERS, Grain, albedo
@@ -54,7 +54,7 @@ def new_cache(style: GroundStyle, light: Sunlight, pixels: int) -> TileCache:
     )
 
 
-@kernel
+@lean_kernel
 def _bake(cache: TileCache, level: int, tile_x: int, tile_y: int, out: Array) -> None:
     style, grains, (red_light, green_light, blue_light) = cache.style, cache.grains, cache.light
     texel = FINEST_TEXEL * (1 << level)
@@ -84,7 +84,7 @@ def _bake(cache: TileCache, level: int, tile_x: int, tile_y: int, out: Array) ->
             out[i] = to_pixel(red * red_light, green * green_light, blue * blue_light)
 
 
-@kernel
+@lean_kernel
 def fetch(cache: TileCache, level: int, tiles_x: range, tiles_y: range, now: int, offsets: Array) -> None:
     """Make sure that these tiles are baked. `offsets[y][x]` receives where each begins in `cache.pairs`."""
     contents, last_used, index = cache.contents, cache.last_used, cache.index

@@ -26,7 +26,7 @@ class View(NamedTuple):
     altitude: float
 
 
-@inlined
+@kernel
 def mesh_of(figures: Figures, person: int, detail: int) -> Mesh:
     span, (vertices, faces, cells) = figures.spans[person, detail], figures.meshes
     return Mesh(vertices[span[0] : span[1]], faces[span[2] : span[3]], cells[span[2] : span[3]])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from uuct_sim.compiled import Array, clamp, inlined, kernel, lerp, smoothstep
+from uuct_sim.compiled import Array, clamp, inlined, kernel, lean_kernel, lerp, smoothstep
 from uuct_sim.scenario import footsteps
 from uuct_sim.simulators.builtin.people import skeleton as bone
 from uuct_sim.simulators.builtin.people.rotations import (
@@ -103,7 +103,7 @@ def _on_curve(curve: Array, share: float) -> float:
     return lerp(curve[index], curve[index + 1], place - index)
 
 
-@kernel
+@lean_kernel
 def _place_foot(walker: np.void, side: int, stride: Stride) -> Foot:
     """In the walker's own frame and statures."""
     phase, toe_off = footsteps.foot_phase(walker["phase"], side), walker["toe_off"][side]
@@ -142,7 +142,7 @@ def _stored(rotations: Array, which: int) -> Quaternion:
     return rotations[which, 0], rotations[which, 1], rotations[which, 2], rotations[which, 3]
 
 
-@kernel
+@lean_kernel
 def _pose_trunk(walker: np.void, manner: np.void, stride: Stride, rotations: Array) -> float:
     """Returns how far the pelvis sways to the left."""
     moving, running, _, angle = stride
@@ -160,7 +160,7 @@ def _pose_trunk(walker: np.void, manner: np.void, stride: Stride, rotations: Arr
     return 0.0105 * moving * (1 - 0.6 * running) * math.sin(angle) + 0.018 * weight_shift
 
 
-@kernel
+@lean_kernel
 def _pose_arm(manner: np.void, joints: Array, side: int, stride: Stride, rotations: Array) -> None:
     moving, running, size, angle = stride
     left, arm = 1 - 2 * side, bone.LEFT_ARM + bone.TO_RIGHT * side
@@ -180,7 +180,7 @@ def _pose_arm(manner: np.void, joints: Array, side: int, stride: Stride, rotatio
     _store(rotations, arm + 2, chain(lower, hanging))
 
 
-@kernel
+@lean_kernel
 def _pose_leg(joints: Array, side: int, hip: Vector, foot: Foot, rotations: Array) -> None:
     leg = bone.LEFT_THIGH + bone.TO_RIGHT * side
     thigh, shank = _segment(joints, leg), _segment(joints, leg + 1)
@@ -195,7 +195,7 @@ def _pose_leg(joints: Array, side: int, hip: Vector, foot: Foot, rotations: Arra
     _store(rotations, leg + 2, foot.rotation)
 
 
-@kernel
+@lean_kernel
 def _pose(walker: np.void, manner: np.void, joints: Array, rotations: Array) -> Vector:
     """Fill in every bone's rotation in the walker's own frame. Returns where the pelvis is."""
     speed, stature = abs(walker["velocity"]), walker["stature"]
