@@ -48,7 +48,8 @@ class Renderer:
     def render(self, camera: Pose, intrinsics: Intrinsics, walkers: Array) -> tuple[Array, Array, Array]:
         """Colour (blue, green, red, unused), person ids, and depth in centimetres. Walker n has id n + 1."""
         scene = self._scene
-        picture = Picture(*(np.empty(self._shape, kind) for kind in (np.uint32, np.uint16, np.uint16)))
+        kinds = np.uint32, id_type(len(walkers)), np.uint16
+        picture = Picture(*(np.empty(self._shape, kind) for kind in kinds))
         picture.ids.fill(0)
         projection = intrinsics.projection(camera)
         self._ground.paint(projection, camera, picture)
@@ -65,7 +66,7 @@ class Renderer:
                 scene.figures, walkers, bones, view, scene.sunlight, self._shadow_map, self._samples, picture
             )
         colour = picture.colour.view(np.uint8).reshape(*self._shape, 4)
-        return colour, picture.ids.astype(id_type(len(walkers)), copy=False), picture.depth
+        return colour, picture.ids, picture.depth
 
 
 @kernel

@@ -27,9 +27,9 @@ from uuct_sim.simulators.builtin.sampling import (
     new_taps,
 )
 
-BLOCK_WIDTH, BLOCK_HEIGHT = 64, 16
+BLOCK_WIDTH, BLOCK_HEIGHT = 64, 32
 EVEN_ENOUGH = 1.15  # the largest ratio of depths within a block
-SHARPNESS = 0.3  # levels finer than the size of a pixel asks for
+SHARPNESS = 0.4  # levels finer than the size of a pixel asks for
 MOST_TILES = 16  # along each side of the ground under a block
 LOWEST_CAMERA = 0.01  # metres; from lower than this, the ground is drawn as from here
 
@@ -100,13 +100,13 @@ def _level_for(to_ground: Mapping, column: float, row: float) -> float:
     diagonal_squared = x_right**2 + x_down**2 + y_right**2 + y_down**2
     # The area keeps slanted ground sharp. The length takes over at low angles, where it would shimmer.
     size_squared = max(area, diagonal_squared / 3.5)
-    return clamp(0.5 * math.log2(size_squared / tiles.FINEST_TEXEL**2) - SHARPNESS, 0.0, tiles.LEVELS - 1.0)
+    return clamp(math.log2(size_squared / tiles.FINEST_TEXEL**2) - SHARPNESS, 0.0, tiles.LEVELS - 1.0)
 
 
 @inlined
 def _in_texels(metres: Row, w: Row, level: int, width: int, height: int) -> tuple[Row, range]:
     """The tiles that a block spans along one axis, and that axis counted in texels from the first of them."""
-    per_metre = 1 / (tiles.FINEST_TEXEL * (1 << level))
+    per_metre = 1 / tiles.texel_size(level)
     low, high = math.inf, -math.inf
     for column, row in ((0, 0), (width - 1, 0), (0, height - 1), (width - 1, height - 1)):
         corner = value_at(metres, column, row) / value_at(w, column, row) * per_metre - 0.5

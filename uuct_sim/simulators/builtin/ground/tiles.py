@@ -8,20 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uuct_sim.compiled import Array, lean_kernel
+from uuct_sim.compiled import Array, inlined, lean_kernel, u32, u64
 from uuct_sim.simulators.builtin import noise
 from uuct_sim.simulators.builtin.ground.layouts import GroundStyle
 from uuct_sim.simulators.builtin.ground.materials import GRAIN_LAYERS, Grain, albedo
 from uuct_sim.simulators.builtin.light import Sunlight, to_pixel
 from uuct_sim.simulators.builtin.sampling import Taps, new_taps, texel_pairs
 
-FINEST_TEXEL = 1 / 160  # metres; each level doubles it
-LEVELS = 24
+FINEST_TEXEL = 1 / 160  # metres
+# Each level doubles a texel's area, not its side. Painting waits on memory, and with scales this close
+# a picture needs little more than one texel a pixel.
+LEVELS = 48
 TILE_BITS = 6
 TILE = 1 << TILE_BITS
 STRIDE = TILE + 1  # a tile repeats its neighbours' first row and column, for bilinear lookups
 INDEX_SIDE = 256  # the index wraps around after this many tiles
-TEXELS_PER_PIXEL = 8  # a picture needs up to about four
+TEXELS_PER_PIXEL = 7  # room for about three pictures
+TEXELS_PER_CACHE_LINE = 16
+STALE_AFTER = 60  # blocks; a tile unused for longer has probably left the processor's cache
 
 
 class TileCache(NamedTuple):
@@ -54,10 +58,24 @@ def new_cache(style: GroundStyle, light: Sunlight, pixels: int) -> TileCache:
     )
 
 
+@inlined
+def texel_size(level: int) -> float:
+    return FINEST_TEXEL * 2 ** (level / 2)
+
+
+@inlined
+def _read_ahead(cache: TileCache, slot: int) -> None:
+    """Reading a tile in order brings it in from memory much faster than scattered lookups would."""
+    texels, checksum = cache.texels[slot], u32(0)
+    for i in range(0, len(texels), TEXELS_PER_CACHE_LINE):
+        checksum ^= texels[u64(i)]
+    cache.grains[0, 0] = checksum  # stored only so that the compiler keeps the reads
+
+
 @lean_kernel
 def _bake(cache: TileCache, level: int, tile_x: int, tile_y: int, out: Array) -> None:
     style, grains, (red_light, green_light, blue_light) = cache.style, cache.grains, cache.light
-    texel = FINEST_TEXEL * (1 << level)
+    texel = texel_size(level)
     first_x, first_y = (
         (tile_x * TILE + 0.5) * texel + style.shift_x,
         (tile_y * TILE + 0.5) * texel + style.shift_y,
@@ -78,7 +96,7 @@ def _bake(cache: TileCache, level: int, tile_x: int, tile_y: int, out: Array) ->
         )
     for row in range(STRIDE):
         for column in range(STRIDE):
-            i = np.uint64(row * STRIDE + column)
+            i = u64(row * STRIDE + column)
             grain = Grain(grains[0, i], grains[1, i], grains[2, i], grains[3, i], grains[4, i])
             red, green, blue = albedo(style, first_x + column * texel, first_y + row * texel, texel, grain)
             out[i] = to_pixel(red * red_light, green * green_light, blue * blue_light)
@@ -95,5 +113,7 @@ def fetch(cache: TileCache, level: int, tiles_x: range, tiles_y: range, now: int
                 slot = index[level, y % INDEX_SIDE, x % INDEX_SIDE] = np.argmin(last_used)
                 contents[slot, 0], contents[slot, 1], contents[slot, 2] = level, x, y
                 _bake(cache, level, x, y, cache.texels[slot])
+            elif now - last_used[slot] > STALE_AFTER:
+                _read_ahead(cache, slot)
             last_used[slot] = now
             offsets[row, column] = slot * STRIDE * STRIDE

@@ -120,7 +120,9 @@ def _place_foot(walker: np.void, side: int, stride: Stride) -> Foot:
     offset = (walker["footprint"][side] - walker["place"]) * cmath.rect(
         1 / walker["stature"], -walker["heading"]
     )
-    clearance = 0.016 * math.sin(math.pi * swing) + 0.1 * stride.running * math.sin(math.pi * swing**0.8) ** 2
+    clearance = (
+        0.016 * math.sin(math.pi * swing) + 0.1 * stride.running * math.sin(math.pi * swing**0.62) ** 2
+    )
     bearing = max(smoothstep(0.25, 0.0, swing), smoothstep(0.6, 1.0, swing))
     return Foot(plus(from_print, (offset.real, -offset.imag, clearance)), rotation, bearing)
 
@@ -213,7 +215,7 @@ def _pose(walker: np.void, manner: np.void, joints: Array, rotations: Array) -> 
         -0.02 * math.cos(2 * angle - 0.68 * math.pi),
         running,
     )
-    height = bone.ANKLE_HEIGHT + leg_length * (0.995 - 0.015 * moving - 0.02 * running) + moving * bounce
+    height = bone.ANKLE_HEIGHT + leg_length * (0.997 - 0.013 * size - 0.02 * running) + moving * bounce
     pelvis_rotation, rest = _stored(rotations, bone.PELVIS), vector_at(joints, bone.PELVIS)
     left_hip = rotate(pelvis_rotation, minus(vector_at(joints, bone.LEFT_THIGH), rest))
     right_hip = rotate(pelvis_rotation, minus(vector_at(joints, bone.RIGHT_THIGH), rest))

@@ -195,16 +195,25 @@ def _skirt(outfit: Outfit, hips: Array, waist: Array) -> Piece:
     )
 
 
+def _under_hat(piece: Piece) -> Piece:
+    """Presses the crown of the head or hair in, so that it cannot show through a hat."""
+    pressed = 0.3 * ramp(0.955, 0.985, piece.vertices[:, 2:])
+    return piece._replace(vertices=piece.vertices + pressed * (SKULL - piece.vertices))
+
+
 def dress(outfit: Outfit) -> Iterator[Piece]:
     body = make_body(outfit.build)
     vertices = _clothed(outfit, body)
-    yield Piece(vertices, body.faces, body.weights, Material.SKIN)
+    head_and_hair = [Piece(vertices, body.faces, body.weights, Material.SKIN)]
+    if outfit.hair != "short":
+        head_and_hair.append(_hair(outfit.hair))
+    if outfit.hat == "none":
+        yield from head_and_hair
+    else:
+        yield from map(_under_hat, head_and_hair)
+        yield _hat(outfit.hat)
     yield _shoe(bone.LEFT_FOOT)
     yield _shoe(bone.RIGHT_FOOT)
-    if outfit.hair != "short":
-        yield _hair(outfit.hair)
-    if outfit.hat != "none":
-        yield _hat(outfit.hat)
 
     trunk = vertices[arm_share(body.weights) < 0.2]
     hips, waist, chest = (
