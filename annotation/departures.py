@@ -58,4 +58,6 @@ class Departures:
         elif part.at_edge and (self._in_target & roster.visible).any():
             part.frames_gone += 1
             self.left_view |= part.frames_gone > self._half_second
-        return bool(part.rows.any()) and not (self.rejoined and self.left_view)
+        # A part without ids has no rows once it is out of view, but its time away still counts.
+        undecided = part.rows.any() or (part.at_edge and not self.left_view)
+        return bool(undecided) and not (self.rejoined and self.left_view)

@@ -6,13 +6,13 @@ import math
 import numpy as np
 from scipy.spatial import cKDTree
 
-from uuct_sim.compiled import Array, clamp, inlined, kernel, smoothstep
+from uuct_sim.compiled import Array, clamp, inlined, kernel, lerp, smoothstep
 
 CLOSEST = 0.55  # metres between two people's centres, always
 PASSING = 0.75  # the distance at which people plan to pass each other
 NOTICE = 2.5  # people further apart than this ignore each other
 FORESIGHT = 3.0  # seconds
-TOP_ACCELERATION = 3.5
+TOP_ACCELERATION = 2.8
 TOP_TURN_RATE = 3.0  # rad/s
 
 
@@ -95,11 +95,14 @@ def advance(
     for person in range(len(places)):
         # People put up with a slightly wrong place, so that a standing crowd is really still.
         wish = wanted[person] * smoothstep(0.12, 0.3, _length(wanted[person]))
+        # They turn towards where they want to go before they go there at full speed.
+        ahead = cmath.rect(1.0, headings[person])
+        keenness = smoothstep(0.2, 0.6, max(_length(velocities[person]), _length(wish)))  # not for a sidestep
+        turn = cmath.phase((velocities[person] + 0.5 * wish) * ahead.conjugate())
+        headings[person] += keenness * clamp(5 * turn, -TOP_TURN_RATE, TOP_TURN_RATE) * dt
+        wish *= lerp(1.0, 0.3, keenness * smoothstep(0.9, 0.3, _dot(wish, ahead) / _length(wish)))
+
         acceleration = (wish - velocities[person]) / reactions[person] + swerves[person]
         velocities[person] += acceleration * min(TOP_ACCELERATION / _length(acceleration), 1.0) * dt
         places[person] += velocities[person] * dt
-
-        turn = cmath.phase(velocities[person] * cmath.rect(1.0, -headings[person]))
-        keenness = smoothstep(0.15, 0.6, _length(velocities[person]))  # a small sidestep needs no turn
-        headings[person] += keenness * clamp(5 * turn, -TOP_TURN_RATE, TOP_TURN_RATE) * dt
     _separate(places, pairs)

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from uuct_sim.compiled import Array, inlined, kernel, lerp, smoothstep
+from uuct_sim.compiled import Array, clamp, inlined, kernel, lerp, smoothstep
 
 LEFT, RIGHT = 0, 1
 TELEPORT_SPEED = 15.0  # m/s; someone moved faster than this was put there, and starts afresh
@@ -117,11 +117,27 @@ def _urge_to_step(walker: np.void, speed: float) -> float:
 
 
 @inlined
+def _haste(walker: np.void, speed: float, rate: float) -> float:
+    """Above 1 where a sharp start or turn would otherwise leave a planted foot too far behind."""
+    reach, strain = walker["stature"] * lerp(0.2, 0.36, min(speed / 1.8, 1.0)), 0.0
+    for foot in (LEFT, RIGHT):
+        stance_left = walker["toe_off"][foot] - foot_phase(walker["phase"], foot)
+        if stance_left >= 0:
+            at_lift = _rest(walker, foot, speed)[0] + walker["velocity"] * stance_left / rate
+            stretch = (walker["footprint"][foot] - at_lift) * cmath.rect(1.0, -walker["heading"])
+            strain = max(
+                strain, math.hypot(stretch.real, 1.7 * stretch.imag) / reach
+            )  # legs spread less sideways
+    return clamp(1 + 3 * (strain - 1), 1.0, 2.0)
+
+
+@inlined
 def _step(walker: np.void, dt: float) -> None:
     speed, stature = abs(walker["velocity"]), walker["stature"]
     rate, stance = cadence(speed, stature), stance_share(speed, stature)
     # People put down together would march in step, so each takes their first cycle at their own rate.
     rate *= 1 + 0.9 * (2 * walker["quirk"] % 1) * smoothstep(1.2, 0.8, walker["clock"])
+    rate *= _haste(walker, speed, rate)
     advance = rate * dt * _urge_to_step(walker, speed)
     for foot in (LEFT, RIGHT):
         before = foot_phase(walker["phase"], foot)

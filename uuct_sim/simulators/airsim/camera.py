@@ -37,6 +37,10 @@ class Camera:
         self._size = level.camera.width, level.camera.height
         # Unknown names crash Unreal in most camera calls. These two are the safe ways to try them.
         self._vehicle = self._find_vehicle(level.unreal.vehicle)
+        # The camera's mount is measured at one fixed pose, so that rounding is the same on every run.
+        self._can_step = True
+        client.call("simSetVehiclePose", wire.pack_pose([0, 0, -20], [1, 0, 0, 0]), True, self._vehicle)
+        self.step()
         try:
             first = self.shoot(ALL_LAYERS, lambda shot: shot)
         except RemoteError as error:
@@ -50,7 +54,6 @@ class Camera:
         self._start = in_world.position - vehicle.position
         self._to_vehicle = first.camera.inverse() @ vehicle
         self.intrinsics = self._set_lens(Intrinsics.from_fov(*self._size, level.camera.fov))
-        self._can_step = True
 
     def pose_call(self, camera: Pose) -> tuple[Any, ...]:
         """The call that moves the vehicle so that its camera has this pose, from the next step on."""

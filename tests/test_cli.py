@@ -1,0 +1,109 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import uuct_sim
+from tests.helpers import contents
+
+ROOT = Path(__file__).parents[1]
+UUCT = [sys.executable, "-m", "uuct_sim.cli"]
+TINY = ["--size", "160x90", "--people", "4"]
+
+
+def uuct(folder, *arguments):
+    return subprocess.run([*UUCT, *arguments], cwd=folder, capture_output=True, text=True, timeout=300)
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", *UUCT[1:], "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "capture" in result.stdout
+    assert [name for name in ("numpy", "numba", "cv2", "pandas", "pydantic") if name in result.stderr] == []
+
+
+def test_a_printed_level_can_be_captured_annotated_and_exported(tmp_path):
+    assert len(uuct(tmp_path, "levels").stdout.splitlines()) == 8
+    (tmp_path / "my level.toml").write_text(uuct(tmp_path, "levels", "follow").stdout)
+    options = [
+        "--seed",
+        "3",
+        "--frames",
+        "5",
+        "--set",
+        "ground.kind=park",
+        "--set",
+        "uav.altitude = [9, 9.5]",
+    ]
+    result = uuct(tmp_path, "capture", "my level.toml", *TINY, *options)
+    assert result.stdout.startswith(f"{Path('out/my-level-3')}: 5 frames")
+    assert "5/5" in result.stderr
+    level = uuct_sim.Sequence(tmp_path / "out/my-level-3").info.level
+    assert (level["ground"]["kind"], level["uav"]["altitude"] // 1) == ("park", 9)
+    assert uuct(tmp_path, "annotate", "out", "--target", "80,45").returncode == 0
+    assert uuct(tmp_path, "export", "out", "--format", "uuct", "--out", "set").returncode == 0
+    assert contents(tmp_path / "set/my-level-3") == contents(tmp_path / "out/my-level-3")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("capture folow", "Did you mean 'follow'?"),
+        ("capture follow --set uav.hieght=3", "unknown key 'hieght'"),
+        ("capture follow --set altitude", "KEY=VALUE"),
+        ("capture follow --size 100000x100000", "camera.width should be less than or equal to 4096"),
+        ("capture follow --size big", "WIDTHxHEIGHT"),
+        ("capture follow --people 1000000", "crowd.people should be less than or equal to 5000"),
+        ("capture follow --frames 0", "--frames must be from 1 to 1860"),
+        ("capture follow --seed -1", "seed must be from 0"),
+        ("capture follow --jobs 0", "--jobs must be from 1"),
+        ("capture follow --layers rgb,dept", "Did you mean 'depth'?"),
+        ("capture follow --sim unreal", "airsim://HOST:PORT"),
+        ("capture follow --sim airsim://127.0.0.1:{port}", "No simulator at"),
+        ("annotate nowhere", "no such folder"),
+        ("export . --format cocoa --out set", "Unknown format"),
+        ("serve follow --crowd pose", "Did you mean 'posed'?"),
+    ],
+)
+def test_a_mistake_ends_in_one_line_and_leaves_nothing(tmp_path, arguments, message):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        result = uuct(tmp_path, *arguments.format(port=deaf.getsockname()[1]).split())
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert message in result.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_ctrl_c_stops_a_capture_from_a_served_world_cleanly(tmp_path):
+    command = [*UUCT, "serve", "follow", "--crowd", "posed", "--port", "0", *TINY]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            command = [*UUCT, "capture", "follow", "--sim", server.stdout.readline().strip(), *TINY]
+            capture = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+            while not (tmp_path / "out/follow-0/img/000003.jpg").exists():
+                assert capture.poll() is None
+                time.sleep(0.02)
+            capture.send_signal(signal.SIGINT)
+            assert "Traceback" not in capture.communicate(timeout=60)[1]
+        finally:
+            server.terminate()
+    assert capture.returncode == 130
+    assert not uuct_sim.Sequence(tmp_path / "out/follow-0").info.complete
+
+
+def test_make_passes_awkward_names_as_text(tmp_path):
+    out = tmp_path / 'it\'s $(touch x) `é` "here"'
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    for arguments in (
+        ["capture", "LEVEL=wander", "SEED=2", "FRAMES=2", "SIM=builtin", f"OUT={out}"],
+        ["annotate", f"SEQ={out}"],
+        ["export", f"SEQ={out}", "FORMAT=uuct", f"OUT={tmp_path / 'set'}"],
+    ):
+        subprocess.run(["make", *arguments], cwd=ROOT, env=environment, check=True, capture_output=True)
+    exported = uuct_sim.Sequence(tmp_path / "set" / out.name)
+    assert (exported.info.seed, len(exported)) == (2, 2)
