@@ -96,9 +96,7 @@ def _median_sizes(before: Iterable[Roster], roster: Roster, after: Iterable[Rost
     return ranked[np.isfinite(ranked).sum(axis=0) // 2, np.arange(len(roster.sizes))]
 
 
-def anonymous_rosters(
-    frames: Iterable[Sightings], shape: tuple[int, int], half_second: int
-) -> Iterator[Roster]:
+def anonymous_rosters(frames: Iterable[Sightings], shape: tuple[int, int], half_second: int) -> Iterator[Roster]:
     before: deque[Roster] = deque(maxlen=half_second)
     for roster, after in with_next(_frame_by_frame(frames, shape), half_second):
         sizes = _median_sizes(before, roster, after)

@@ -38,9 +38,7 @@ def measure_attributes(
 
 def _changes_scale(box_areas: Array) -> bool:
     visible = box_areas[box_areas > 0]
-    return len(visible) > 0 and bool(
-        max(visible.max() / visible[0], visible[0] / visible.min()) > SCALE_CHANGE
-    )
+    return len(visible) > 0 and bool(max(visible.max() / visible[0], visible[0] / visible.min()) > SCALE_CHANGE)
 
 
 def _stops_and_resumes(speeds: Array, fps: float) -> bool:

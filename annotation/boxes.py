@@ -44,9 +44,7 @@ def longer_sides(boxes: Array) -> Array:
 def iou(first: ArrayLike, second: ArrayLike) -> Array:
     """Intersection over union of boxes, or of arrays of them. 0 where both are empty."""
     a, b = np.asarray(first, float), np.asarray(second, float)
-    common = areas(
-        np.concatenate([np.maximum(a[..., :2], b[..., :2]), np.minimum(a[..., 2:], b[..., 2:])], -1)
-    )
+    common = areas(np.concatenate([np.maximum(a[..., :2], b[..., :2]), np.minimum(a[..., 2:], b[..., 2:])], -1))
     return common / np.maximum(areas(a) + areas(b) - common, 1e-12)
 
 
@@ -58,17 +56,13 @@ def distances(boxes: Array, other: ArrayLike) -> Array:
 
 def from_edge(boxes: Array, shape: tuple[int, int]) -> Array:
     """Pixels between each box and the nearest edge of the image."""
-    return np.minimum(
-        np.minimum(boxes[:, 0], boxes[:, 1]), np.minimum(shape[1] - boxes[:, 2], shape[0] - boxes[:, 3])
-    )
+    return np.minimum(np.minimum(boxes[:, 0], boxes[:, 1]), np.minimum(shape[1] - boxes[:, 2], shape[0] - boxes[:, 3]))
 
 
 def near_pairs(boxes: Array, sizes: Array, reach: float) -> Pairs:
     """The pairs whose gap is at most `reach`. A pair's person size is the larger of its two."""
     order = np.argsort(boxes[:, 0])
-    return Pairs(
-        *_sweep(np.ascontiguousarray(boxes, float), order, np.ascontiguousarray(sizes, float), float(reach))
-    )
+    return Pairs(*_sweep(np.ascontiguousarray(boxes, float), order, np.ascontiguousarray(sizes, float), float(reach)))
 
 
 @kernel

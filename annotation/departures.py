@@ -36,8 +36,7 @@ class Departures:
             rows = leaving & (numbers == number)
             people = roster.people[rows].sum()
             large = (
-                round(people) >= FEWEST_PEOPLE
-                and people >= SMALLEST_SHARE * roster.people[was_in_target].sum() - 1e-9
+                round(people) >= FEWEST_PEOPLE and people >= SMALLEST_SHARE * roster.people[was_in_target].sum() - 1e-9
             )
             # People who are mostly hidden part only by their guessed boxes, which is no evidence.
             if large and roster.people[rows & roster.visible].sum() >= people / 2:
@@ -51,9 +50,7 @@ class Departures:
             return False
         visible = part.rows & roster.visible & ~self._in_target
         if visible.any():
-            part.at_edge = bool(
-                (from_edge(roster.boxes[visible], self._shape) <= roster.sizes[visible]).all()
-            )
+            part.at_edge = bool((from_edge(roster.boxes[visible], self._shape) <= roster.sizes[visible]).all())
             part.frames_gone = 0
         elif part.at_edge and (self._in_target & roster.visible).any():
             part.frames_gone += 1

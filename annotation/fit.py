@@ -59,7 +59,5 @@ def _search(boxes: Array, ranges: Array) -> Array:
         lower[1, edge] = (ranges[0, edge] + ranges[1, edge]) // 2
         upper[0, edge] = lower[1, edge] + 1
         first, second = (_ceiling(boxes, lower), lower), (_ceiling(boxes, upper), upper)
-        pending.extend(
-            [first, second] if first[0] <= second[0] else [second, first]
-        )  # the better is tried first
+        pending.extend([first, second] if first[0] <= second[0] else [second, first])  # the better is tried first
     return best

@@ -67,9 +67,7 @@ def _foresee(groups: Array, ahead: Iterable[_Linked]) -> Iterator[Array]:
         yield follow(groups, rows, NOBODY)
 
 
-def _lasting(
-    frame: _Linked, inherited: Array, pieces: Array, hasty: Array, ahead: Iterable[_Linked]
-) -> Array:
+def _lasting(frame: _Linked, inherited: Array, pieces: Array, hasty: Array, ahead: Iterable[_Linked]) -> Array:
     """The groups after only those splits and merges that are not undone in the frames ahead."""
     groups, merges, old_hands = pieces, frame.can_merge.copy(), np.flatnonzero(inherited != NOBODY)
     for later in _foresee(hasty, ahead):
@@ -84,11 +82,7 @@ def _lasting(
 
 
 def find_groups(
-    rosters: Iterable[Roster],
-    split_gap: float,
-    merge_gap: float,
-    half_second: int,
-    bystanders: Collection[int],
+    rosters: Iterable[Roster], split_gap: float, merge_gap: float, half_second: int, bystanders: Collection[int]
 ) -> Iterator[tuple[Roster, Array]]:
     """Each roster with the group of each row, named by that group's first row."""
     groups = np.zeros(0, np.int64)

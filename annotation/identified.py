@@ -56,7 +56,5 @@ def identified_rosters(frames: Iterable[Sightings], shape: tuple[int, int]) -> I
         previous = row_of[rows]
         row_of[rows] = np.arange(len(rows))
         people = np.ones(len(rows))
-        yield Roster(
-            seen, ids[rows], boxes[rows], visible[rows], sizes[rows], people, previous, row_of[rows_before]
-        )
+        yield Roster(seen, ids[rows], boxes[rows], visible[rows], sizes[rows], people, previous, row_of[rows_before])
         was_visible = visible

@@ -14,9 +14,7 @@ RETURN_REACH = 6  # person sizes from where a target without ids vanished, withi
 class Lineage:
     """Gives groups numbers that last until they merge or end. The target keeps one number throughout."""
 
-    def __init__(
-        self, start_point: tuple[float, float] | None, bystanders: Collection[int], has_ids: bool
-    ) -> None:
+    def __init__(self, start_point: tuple[float, float] | None, bystanders: Collection[int], has_ids: bool) -> None:
         self.target = NO_GROUP
         self.numbers = np.zeros(0, np.int64)  # of each row's group
         self._start_point, self._bystanders, self._has_ids = start_point, list(bystanders), has_ids
@@ -33,7 +31,8 @@ class Lineage:
                 self.target = names[first] = names.get(first) or self._new_number()
                 self._founders = (groups == first) & self._has_ids
         elif self.target not in names.values():
-            if (returned := self._returned_target(roster, groups, names)) != NOBODY:
+            returned = self._returned_target(roster, groups, names)
+            if returned != NOBODY:
                 names[returned] = self.target
 
         by_group = np.zeros(len(groups), np.int64)
@@ -51,9 +50,7 @@ class Lineage:
     def _inherit(self, roster: Roster, groups: Array, inherited: Array) -> dict[int, int]:
         """The old number that each group carries on, where it has one."""
         # A share is the people who go from one old group to one new group.
-        _, first_rows, share_of = np.unique(
-            inherited * len(groups) + groups, return_index=True, return_inverse=True
-        )
+        _, first_rows, share_of = np.unique(inherited * len(groups) + groups, return_index=True, return_inverse=True)
         people = np.bincount(share_of, roster.people)
         founders = np.bincount(share_of, self._founders & (inherited == self.target))
         heirs: dict[int, int] = {}

@@ -55,12 +55,7 @@ class FrameLabels:
 
 
 def label_frames(
-    frames: Iterable[Sightings],
-    shape: tuple[int, int],
-    fps: float,
-    *,
-    has_ids: bool,
-    rule: Rule | None = None,
+    frames: Iterable[Sightings], shape: tuple[int, int], fps: float, *, has_ids: bool, rule: Rule | None = None
 ) -> Iterator[FrameLabels]:
     """Label frames from `find_people` (`has_ids`) or `find_contours`. `shape` is height, width.
 
@@ -81,6 +76,4 @@ def label_frames(
         for number in sorted(set(numbers.tolist())):
             boxes = roster.seen.boxes[numbers == number]
             drawn.append(Group(number, FITS[rule.fit](boxes), len(boxes), number == lineage.target))
-        yield FrameLabels(
-            roster.seen, numbers, drawn, roster.ids[in_target], departures.rejoined, departures.left_view
-        )
+        yield FrameLabels(roster.seen, numbers, drawn, roster.ids[in_target], departures.rejoined, departures.left_view)

@@ -31,9 +31,7 @@ def time_peer(people: int, frames: int, copies: int) -> float:
         environment = os.environ | {"LP_NUM_THREADS": "0"}
         pipe = subprocess.PIPE
         peers = [
-            subprocess.Popen(
-                [*command, f"--out={folder}/{copy}"], stdin=pipe, stdout=pipe, text=True, env=environment
-            )
+            subprocess.Popen([*command, f"--out={folder}/{copy}"], stdin=pipe, stdout=pipe, text=True, env=environment)
             for copy in range(copies)
         ]
         if not all(peer.stdout.readline() == "ready\n" for peer in peers):
@@ -58,10 +56,7 @@ def time_capture(level: str, *options: str) -> Run:
         first, last = (Path(folder, name).stat().st_mtime for name in ("img/000001.jpg", "sequence.json"))
         megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
         return Run(
-            (len(sequence) - 1) / (last - first),
-            first - launched,
-            megabytes,
-            len(sequence.people()) / len(sequence),
+            (len(sequence) - 1) / (last - first), first - launched, megabytes, len(sequence.people()) / len(sequence)
         )
 
 
@@ -93,8 +88,7 @@ def main() -> None:
     memory = max(run.peak_megabytes for run in runs) / cores
     verdicts = {
         f"median ratio {ratio:.1f}x (at least {LEAST_RATIO}x)": ratio >= LEAST_RATIO,
-        f"slowest first frame {start:.1f} s (at most {LONGEST_START_SECONDS} s)": start
-        <= LONGEST_START_SECONDS,
+        f"slowest first frame {start:.1f} s (at most {LONGEST_START_SECONDS} s)": start <= LONGEST_START_SECONDS,
         f"{memory:.0f} MB a worker (under {MOST_MEGABYTES_A_WORKER} MB)": memory < MOST_MEGABYTES_A_WORKER,
     }
     for claim, met in verdicts.items():

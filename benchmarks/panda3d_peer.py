@@ -181,9 +181,7 @@ class Simulator:
 
         self.drone = self.root.attach_new_node("drone")
         self.colour, self.labels, self.depth = p3.Texture(), p3.Texture(), p3.Texture()
-        self.add_view(
-            4, p3.RenderState.make(p3.AntialiasAttrib.make(p3.AntialiasAttrib.M_multisample)), self.colour
-        )
+        self.add_view(4, p3.RenderState.make(p3.AntialiasAttrib.make(p3.AntialiasAttrib.M_multisample)), self.colour)
         self.add_view(0, flat, self.labels, self.depth)
 
     def add_view(
@@ -224,9 +222,7 @@ class Simulator:
         headings = self.headings + 0.6 * t
         places = self.centres + 2 * np.c_[np.sin(headings), -np.cos(headings)]
         poses = ((self.phases + 6 * t) / (2 * np.pi) * POSES % POSES).astype(int)
-        for person, (x, y), heading, pose in zip(
-            self.people, places, np.degrees(headings), poses, strict=True
-        ):
+        for person, (x, y), heading, pose in zip(self.people, places, np.degrees(headings), poses, strict=True):
             person.set_pos_hpr(x, y, 0, heading, 0, 0)
             person.node().set_geom(0, self.poses[pose])
         pitch, height = 52 + 3 * np.sin(0.5 * t), 20 + 1.5 * np.sin(0.4 * t)
@@ -240,9 +236,7 @@ class Simulator:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--frames", type=int, default=100)
     parser.add_argument("--people", type=int, default=60)
     parser.add_argument("--size", default="1280x720", help="WIDTHxHEIGHT")

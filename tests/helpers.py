@@ -7,9 +7,7 @@ WIRE = Path(__file__).parent / "fixtures" / "airsim-wire"
 
 
 def contents(folder):
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
-    }
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def recorded(number):

@@ -30,16 +30,7 @@ def test_help_imports_nothing_heavy():
 def test_a_printed_level_can_be_captured_annotated_and_exported(tmp_path):
     assert len(uuct(tmp_path, "levels").stdout.splitlines()) == 8
     (tmp_path / "my level.toml").write_text(uuct(tmp_path, "levels", "follow").stdout)
-    options = [
-        "--seed",
-        "3",
-        "--frames",
-        "5",
-        "--set",
-        "ground.kind=park",
-        "--set",
-        "uav.altitude = [9, 9.5]",
-    ]
+    options = ["--seed", "3", "--frames", "5", "--set", "ground.kind=park", "--set", "uav.altitude = [9, 9.5]"]
     result = uuct(tmp_path, "capture", "my level.toml", *TINY, *options)
     assert result.stdout.startswith(f"{Path('out/my-level-3')}: 5 frames")
     assert "5/5" in result.stderr

@@ -30,9 +30,7 @@ def test_every_package_is_listed_for_installation():
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_a_clean_install_captures_in_another_folder(tmp_path, source):
     copy, environment, work = tmp_path / "source", tmp_path / "environment", tmp_path / "my wörk"
-    for name in run(
-        "git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT
-    ).stdout.splitlines():
+    for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).stdout.splitlines():
         if (ROOT / name).exists():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, copy / name)
@@ -49,8 +47,7 @@ def test_a_clean_install_captures_in_another_folder(tmp_path, source):
     work.mkdir()
 
     first, second = (
-        run(environment / "bin/uuct", "capture", "follow", "--frames=30", f"--seed={n}", cwd=work)
-        for n in (0, 1)
+        run(environment / "bin/uuct", "capture", "follow", "--frames=30", f"--seed={n}", cwd=work) for n in (0, 1)
     )
     assert "Compiling" in first.stderr
     assert "Compiling" not in second.stderr

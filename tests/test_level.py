@@ -9,16 +9,7 @@ from uuct_sim import UuctError, levels, load_level
 from uuct_sim.level import schema
 from uuct_sim.level.table import Table
 
-NAMES = [
-    "follow",
-    "jitter",
-    "scale-change",
-    "split-leave",
-    "split-merge",
-    "static-camera",
-    "stop-resume",
-    "wander",
-]
+NAMES = ["follow", "jitter", "scale-change", "split-leave", "split-merge", "static-camera", "stop-resume", "wander"]
 
 
 def test_the_shipped_levels_keep_to_the_papers_world():
@@ -57,12 +48,8 @@ def test_overrides_reach_into_lists_and_new_tables():
     [
         lambda text: text,
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
-        lambda text: (
-            text.replace("[crowd]", "[Crowd]").replace("[crowd.", "[Crowd.").replace("people =", "PEOPLE =")
-        ),
-        lambda text: (
-            text.replace('"split"', '"Split"').replace('"plaza"', '"PLAZA"').replace("= 30", "= 30.0")
-        ),
+        lambda text: text.replace("[crowd]", "[Crowd]").replace("[crowd.", "[Crowd.").replace("people =", "PEOPLE ="),
+        lambda text: text.replace('"split"', '"Split"').replace('"plaza"', '"PLAZA"').replace("= 30", "= 30.0"),
     ],
 )
 def test_a_copy_saved_any_way_is_the_same_level(tmp_path, resave):
@@ -114,7 +101,5 @@ def test_a_wrong_name_or_file_is_named(tmp_path):
 def test_the_manual_has_every_key_and_action():
     manual = (Path(__file__).parents[1] / "docs" / "levels.md").read_text()
     keys = {key for table in Table.__subclasses__() for key in table.model_fields} - {"seed"}
-    actions = {
-        verb for event in get_args(schema.Event) for verb in get_args(event.model_fields["do"].annotation)
-    }
+    actions = {verb for event in get_args(schema.Event) for verb in get_args(event.model_fields["do"].annotation)}
     assert [word for word in keys | actions if not re.search(rf"[`\[.]{word}[`\].]", manual)] == []

@@ -53,9 +53,7 @@ def form(value):
     return {repr(form(item)) for item in value} if isinstance(value, list) else type(value)
 
 
-@pytest.mark.parametrize(
-    "number", [1, 2, 3, 5, 15, 16, 18, 19, 31, 32, 34, 37, 50, 51, 52, 53, 54, 55, 56, 58, 60]
-)
+@pytest.mark.parametrize("number", [1, 2, 3, 5, 15, 16, 18, 19, 31, 32, 34, 37, 50, 51, 52, 53, 54, 55, 56, 58, 60])
 def test_replies_equal_airsims_byte_for_byte(server, client, number):
     request, reply = recorded(number)
     assert exchange(server, request) == reply
@@ -91,10 +89,7 @@ def test_raw_images_are_bgr_and_depth_has_16_bit_precision(client):
 
 
 def test_segmentation_ids_behave_as_in_airsim():
-    with (
-        uuct_sim.serve("follow", crowd="posed", **OPTIONS) as running,
-        closing(Client(running.url)) as client,
-    ):
+    with uuct_sim.serve("follow", crowd="posed", **OPTIONS) as running, closing(Client(running.url)) as client:
 
         def colours():
             return set(map(tuple, image(client, 5).reshape(-1, 3).tolist()))

@@ -30,7 +30,8 @@ def with_boxes(picture: Array, labels: FrameLabels, scale: float = 1, people: bo
     boxes += [(group.box, TARGET_COLOUR if group.is_target else GROUP_COLOUR, 2) for group in labels.groups]
     for box, colour, thickness in boxes:
         left, top, right, bottom = (round(edge * scale) for edge in box)
-        cv2.rectangle(drawn, (left, top), (right - 1, bottom - 1), colour, thickness)
+        for out in range(thickness):  # outside the box, so that the line hides nobody's head
+            cv2.rectangle(drawn, (left - 1 - out, top - 1 - out), (right + out, bottom + out), colour)
     return drawn
 
 

@@ -28,7 +28,7 @@ class Frame:
     @property
     def depth(self) -> NDArray[np.float32]:
         """Metres."""
-        return self.depth_cm / np.float32(100)
+        return np.divide(self.depth_cm, 100, dtype=np.float32)
 
 
 def id_type(people: int) -> type[np.uint8 | np.uint16]:

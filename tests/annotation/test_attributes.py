@@ -30,9 +30,7 @@ def test_parts_give_csmo_and_csdov():
     assert (measure(part_rejoined=True), measure(part_left_view=True)) == (["CSMO"], ["CSDOV"])
 
 
-@pytest.mark.parametrize(
-    ("metres", "speed", "codes"), [(0.49, 1, ["SUMC"]), (0.51, 1, ["MUMC"]), (9, 0.1, [])]
-)
+@pytest.mark.parametrize(("metres", "speed", "codes"), [(0.49, 1, ["SUMC"]), (0.51, 1, ["MUMC"]), (9, 0.1, [])])
 def test_a_moving_crowd_is_sumc_or_mumc(metres, speed, codes):
     out_and_back = np.outer(np.sin(np.linspace(0, np.pi, 91)), [0, 0, metres])
     assert measure(camera_positions=out_and_back, target_speeds=np.full(91, speed)) == codes

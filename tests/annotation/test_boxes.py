@@ -11,9 +11,7 @@ from tests.annotation.drawn import draw, label, label_masks, row
 
 
 def random_boxes(rng, count, side):
-    return np.array(
-        [np.sort([rng.choice(side + 1, 2, replace=False) for _ in "xy"]).T.ravel() for _ in range(count)]
-    )
+    return np.array([np.sort([rng.choice(side + 1, 2, replace=False) for _ in "xy"]).T.ravel() for _ in range(count)])
 
 
 def every_box(side):
@@ -22,12 +20,7 @@ def every_box(side):
 
 
 def test_iou_of_known_boxes():
-    assert iou((0, 0, 2, 2), [(1, 1, 3, 3), (2, 0, 4, 2), (0, 0, 2, 2), (0, 0, 0, 0)]).tolist() == [
-        1 / 7,
-        0,
-        1,
-        0,
-    ]
+    assert iou((0, 0, 2, 2), [(1, 1, 3, 3), (2, 0, 4, 2), (0, 0, 2, 2), (0, 0, 0, 0)]).tolist() == [1 / 7, 0, 1, 0]
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int32])
@@ -96,14 +89,9 @@ def test_cover_maximises_every_iou_among_covering_boxes():
     rng, candidates = np.random.default_rng(2), every_box(9)
     for _ in range(100):
         members = random_boxes(rng, rng.integers(1, 6), 9)
-        covers = (
-            (candidates[:, None, :2] <= members[:, :2]) & (candidates[:, None, 2:] >= members[:, 2:])
-        ).all((1, 2))
+        covers = ((candidates[:, None, :2] <= members[:, :2]) & (candidates[:, None, 2:] >= members[:, 2:])).all((1, 2))
         assert list(cover(members)) in candidates[covers].tolist()
-        assert (
-            iou(cover(members), members).tolist()
-            == iou(candidates[covers, None], members).max(axis=0).tolist()
-        )
+        assert iou(cover(members), members).tolist() == iou(candidates[covers, None], members).max(axis=0).tolist()
 
 
 def test_balanced_maximises_the_geometric_mean_among_all_boxes():

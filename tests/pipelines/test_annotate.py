@@ -81,11 +81,7 @@ def flip_a_bit(path):
         ("seg/000012.png", lambda path: Image.open(path).resize((32, 18)).save(path), "is 32x18"),
         ("seg/000012.png", lambda path: Image.open(path).convert("RGB").save(path), "saved again as RGB"),
         ("camera.csv", lambda path: path.write_text(path.read_text()[:500]), "camera.csv"),
-        (
-            "positions.csv",
-            lambda path: path.write_text(path.read_text() + "40,9,oops,0,0\n"),
-            "positions.csv",
-        ),
+        ("positions.csv", lambda path: path.write_text(path.read_text() + "40,9,oops,0,0\n"), "positions.csv"),
     ],
 )
 def test_a_fault_is_named_and_the_old_labels_stay(sequence, name, spoil, message):
@@ -98,11 +94,7 @@ def test_a_fault_is_named_and_the_old_labels_stay(sequence, name, spoil, message
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [
-        ({"fit": "loose"}, "cover or balanced"),
-        ({"merge_gap": 4}, "merge gap"),
-        ({"target": (999, 1)}, "outside"),
-    ],
+    [({"fit": "loose"}, "cover or balanced"), ({"merge_gap": 4}, "merge gap"), ({"target": (999, 1)}, "outside")],
 )
 def test_bad_settings_are_refused(sequence, settings, message):
     with pytest.raises(UuctError, match=message):

@@ -33,15 +33,7 @@ def test_a_capture_has_the_documented_files(captured):
     assert set(files) == frames | set(headers) | {"sequence.json", "groundtruth_rect.txt", "preview.jpg"}
     assert all(files[name].startswith(start) for name, start in headers.items())
     info = json.loads(files["sequence.json"])
-    expected = {
-        "format_version": 1,
-        "complete": True,
-        "frames": 40,
-        "fps": 30,
-        "width": 320,
-        "height": 180,
-        "seed": 5,
-    }
+    expected = {"format_version": 1, "complete": True, "frames": 40, "fps": 30, "width": 320, "height": 180, "seed": 5}
     assert {key: info[key] for key in expected} == expected
     assert info["attributes"] == ["MUMC", "JCM"]
     assert info["intrinsics"] == pytest.approx({"fx": 251.15, "fy": 251.15, "cx": 160, "cy": 90}, abs=0.01)
@@ -68,10 +60,7 @@ def test_stored_boxes_equal_the_stored_masks(tmp_path, people):
 def test_depth_camera_and_positions_agree(captured):
     positions = pd.read_csv(captured.path / "positions.csv").set_index(["frame", "id"])
     for index, camera in enumerate(captured.cameras()):
-        ids, world = (
-            captured.ids(index),
-            back_project(captured.depth(index), captured.info.intrinsics, camera),
-        )
+        ids, world = (captured.ids(index), back_project(captured.depth(index), captured.info.intrinsics, camera))
         assert np.abs(world[ids == 0, 2]).max() < 0.01
         from_feet = world[ids > 0] - positions.loc[index + 1].loc[ids[ids > 0]].to_numpy()
         assert np.hypot(from_feet[:, 0], from_feet[:, 1]).max() < 0.8
@@ -86,9 +75,7 @@ def test_the_bytes_do_not_depend_on_jobs(captured, tmp_path, jobs):
 def test_fewer_frames_are_the_start_of_more_and_can_be_extended(captured, tmp_path):
     short, whole = contents(capture(tmp_path, frames=7).path), contents(captured.path)
     assert all(
-        whole[name].startswith(data)
-        for name, data in short.items()
-        if name not in ("sequence.json", "preview.jpg")
+        whole[name].startswith(data) for name, data in short.items() if name not in ("sequence.json", "preview.jpg")
     )
     assert contents(capture(tmp_path).path) == whole
 
@@ -116,8 +103,9 @@ def test_running_again_keeps_a_finished_sequence_as_it_is(sequence):
     uuct_sim.annotate(sequence.path, fit="balanced", progress=False)
     before = contents(sequence.path)
     assert contents(capture(sequence.path).path) == before
-    (sequence.path / "img/000009.jpg").unlink()
-    assert contents(capture(sequence.path).path) == before
+    for name in ("img/000009.jpg", "groups.csv"):
+        (sequence.path / name).unlink()
+        assert contents(capture(sequence.path).path) == before
 
 
 def test_a_failed_capture_is_marked_and_running_again_finishes_it(captured, tmp_path, monkeypatch):

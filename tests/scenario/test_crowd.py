@@ -53,13 +53,7 @@ def test_nobody_passes_through_anybody_or_jumps(seed):
 
 
 def test_speeds_follow_the_timeline_and_differ_between_people():
-    timeline = [
-        at(0, "stand"),
-        at(3, "walk", speed=1.1),
-        at(12, "jog", speed=3),
-        at(22, "stop"),
-        at(32, "resume"),
-    ]
+    timeline = [at(0, "stand"), at(3, "walk", speed=1.1), at(12, "jog", speed=3), at(22, "stop"), at(32, "resume")]
     moving = speeds(play(timeline, 42))
     assert moving[[60, 330, 630, 930, 1230]].mean(axis=1) == pytest.approx([0, 1.1, 3, 0, 3], abs=0.15)
     assert moving[330].std() > 0.04

@@ -50,14 +50,7 @@ def test_the_uav_has_inertia(name):
 
 
 def test_a_fixed_camera_has_exactly_the_pose_that_it_was_given():
-    uav = {
-        "mode": "fixed",
-        "position": {"x": -9, "y": 4},
-        "altitude": 12,
-        "pitch": 30,
-        "yaw": 90,
-        "jitter": 0,
-    }
+    uav = {"mode": "fixed", "position": {"x": -9, "y": 4}, "altitude": 12, "pitch": 30, "yaw": 90, "jitter": 0}
     _, states, places = fly(seconds=2, overrides={"uav": uav, "crowd.meander": 0})
     assert (places == [-9, 4, -12]).all()
     assert states[-1].camera.rotation.apply([1, 0, 0]) == pytest.approx([0, np.sqrt(3) / 2, 0.5])

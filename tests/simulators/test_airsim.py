@@ -55,11 +55,7 @@ ELSEWHERE = {"origin": {"x": 40, "y": -25}, "ground_z": 1.25, "pivot_height": 0.
 
 @pytest.mark.parametrize(
     ("overrides", "size"),
-    [
-        (CLOSE, (240, 136)),
-        (CLOSE | {"unreal": ELSEWHERE}, (136, 240)),
-        (CLOSE | {"crowd.ids": "shared"}, (240, 136)),
-    ],
+    [(CLOSE, (240, 136)), (CLOSE | {"unreal": ELSEWHERE}, (136, 240)), (CLOSE | {"crowd.ids": "shared"}, (240, 136))],
     ids=["plain", "portrait, with other origins", "shared colour"],
 )
 def test_a_served_level_gives_what_the_built_in_simulator_gives(tmp_path, overrides, size):
@@ -97,13 +93,9 @@ def test_a_simulator_that_cannot_step_gets_a_warning(tmp_path, caplog):
 FAULTS = {
     "image is empty": lambda images: images[0].update(width=0, height=0, image_data_uint8=b""),
     "3 values for 240x136": lambda images: images[1].update(image_data_uint8=b"abc"),
-    "colour 3,2,1": lambda images: images[1].update(
-        image_data_uint8=b"\1\2\3" + images[1]["image_data_uint8"][3:]
-    ),
+    "colour 3,2,1": lambda images: images[1].update(image_data_uint8=b"\1\2\3" + images[1]["image_data_uint8"][3:]),
     "from where it was put": lambda images: images[0]["camera_position"].update(x_val=99.0),
-    "clipped to 1 m": lambda images: images[2].update(
-        image_data_float=images[2]["image_data_float"].clip(0, 1)
-    ),
+    "clipped to 1 m": lambda images: images[2].update(image_data_float=images[2]["image_data_float"].clip(0, 1)),
     "another type": lambda images: images.reverse(),
     "does not hold 3 images": lambda images: images.pop(),
 }
@@ -135,9 +127,7 @@ def test_a_bad_frame_is_fetched_again_or_stops_the_capture(server, tmp_path, mon
         ({"overrides": {"unreal.vehicle": "Car"}}, "no vehicle 'Car'"),
     ],
 )
-def test_a_level_that_does_not_suit_the_simulator_is_refused_before_any_file(
-    server, tmp_path, changes, message
-):
+def test_a_level_that_does_not_suit_the_simulator_is_refused_before_any_file(server, tmp_path, changes, message):
     with pytest.raises(UuctError, match=message):
         capture(server, tmp_path / "out", **changes)
     assert not (tmp_path / "out").exists()
@@ -157,9 +147,7 @@ def one_colour(images, _):
         ("simSetObjectPose", lambda *_: False, "would not move Person_1"),
     ],
 )
-def test_a_simulator_that_would_give_wrong_labels_is_refused(
-    server, tmp_path, monkeypatch, method, change, message
-):
+def test_a_simulator_that_would_give_wrong_labels_is_refused(server, tmp_path, monkeypatch, method, change, message):
     tamper(monkeypatch, server, method, change)
     with pytest.raises(UuctError, match=message):
         capture(server, tmp_path / "out")

@@ -50,21 +50,14 @@ def reference_render(scene, walkers, camera):
         pelvis = np.multiply(drawing.joint_place(scene.figures, bones, person, 0), [1, -1, -1])
         detail = renderer._detail(walker["stature"] * LENS.fx / max(projection[2] @ [*pelvis, 1], 0.1))
         mesh = drawing.mesh_of(scene.figures, person, detail)
-        projected = (
-            drawing.skin(mesh, bones[person], 0.0)[:3].T * [1, -1, -1] @ projection[:, :3].T
-            + projection[:, 3]
-        )
+        projected = drawing.skin(mesh, bones[person], 0.0)[:3].T * [1, -1, -1] @ projection[:, :3].T + projection[:, 3]
         for corners in projected[mesh.faces]:
             if corners[:, 2].min() < raster.NEAR_PLANE or np.linalg.det(corners) >= 0:
                 continue
             on_screen = corners[:, :2] / corners[:, 2:]
-            low, high = np.clip(
-                [on_screen.min(axis=0), on_screen.max(axis=0) + 1], 0, (WIDTH, HEIGHT)
-            ).astype(int)
+            low, high = np.clip([on_screen.min(axis=0), on_screen.max(axis=0) + 1], 0, (WIDTH, HEIGHT)).astype(int)
             rows, columns = np.mgrid[low[1] : high[1], low[0] : high[0]].reshape(2, -1)
-            weights = np.column_stack([columns + 0.5, rows + 0.5, np.ones(len(rows))]) @ np.linalg.inv(
-                corners
-            )
+            weights = np.column_stack([columns + 0.5, rows + 0.5, np.ones(len(rows))]) @ np.linalg.inv(corners)
             distance = 1 / weights.sum(axis=1)
             wins = (weights >= 0).all(axis=1) & (distance < depth[rows, columns])
             ids[rows[wins], columns[wins]], depth[rows[wins], columns[wins]] = person + 1, distance[wins]

@@ -59,9 +59,7 @@ def requests_on(connection):
 @pytest.mark.parametrize("number", sorted(int(path.name[:2]) for path in WIRE.glob("*.json")))
 def test_recorded_replies_read_as_msgpack_reads_them(number):
     reply = recorded(number)[1]
-    assert repr(plain(read(reply, piece=7))) == repr(
-        msgpack.unpackb(reply)
-    )  # as text, since NaN is not itself
+    assert repr(plain(read(reply, piece=7))) == repr(msgpack.unpackb(reply))  # as text, since NaN is not itself
 
 
 def test_every_kind_of_value_reads_as_msgpack_reads_it():
@@ -85,9 +83,7 @@ def test_a_large_depth_image_is_an_array_even_with_integers_among_its_floats():
     assert depth.tolist() == floats
 
 
-@pytest.mark.parametrize(
-    "data", [b"\xc1", b"\xc6\xff\xff\xff\xff", b"\x91" * 99, b"\xdc\x00\x10\xca0000\x90"]
-)
+@pytest.mark.parametrize("data", [b"\xc1", b"\xc6\xff\xff\xff\xff", b"\x91" * 99, b"\xdc\x00\x10\xca0000\x90"])
 def test_hostile_replies_are_refused(data):
     with pytest.raises(MalformedReply):
         read(data)

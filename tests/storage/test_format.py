@@ -44,9 +44,7 @@ def test_the_top_left_pixel_is_1_1_1_1_and_absence_is_zeros(tmp_path):
 def test_positions_come_frame_by_frame_across_chunks_and_gaps(tmp_path, monkeypatch, chunk_rows):
     monkeypatch.setattr(tables, "_CHUNK_ROWS", chunk_rows)
     path = tmp_path / "positions.csv"
-    path.write_text(
-        "id,frame,x,y,z,more\n1,1,0,0,0,a\n2,1,0,0,0,b\n\n1,3,0,0,0,c\n2,4,0,0,0,d\n3,4,0,0,0,e\n"
-    )
+    path.write_text("id,frame,x,y,z,more\n1,1,0,0,0,a\n2,1,0,0,0,b\n\n1,3,0,0,0,c\n2,4,0,0,0,d\n3,4,0,0,0,e\n")
     assert [rows[:, 0].tolist() for rows in tables.read_positions(path, 5)] == [[1, 2], [], [1], [2, 3], []]
 
 
@@ -61,11 +59,7 @@ def test_a_stored_version_1_sequence_opens_whole():
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [
-        ({"format_version": 2}, "format version 2"),
-        ({"frames": "many"}, "frames"),
-        ({"layers": ["../x"]}, "layers"),
-    ],
+    [({"format_version": 2}, "format version 2"), ({"frames": "many"}, "frames"), ({"layers": ["../x"]}, "layers")],
 )
 def test_a_sequence_file_that_cannot_be_trusted_is_refused(sequence, change, message):
     path = sequence.path / "sequence.json"

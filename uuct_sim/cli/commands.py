@@ -11,9 +11,7 @@ import uuct_sim
 from uuct_sim.cli import options
 from uuct_sim.errors import UuctError, suggest
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 Sequences = Annotated[Path, typer.Argument(metavar="PATH", help="A sequence, or a folder of sequences.")]
 
 
@@ -24,16 +22,12 @@ def _print_version(asked: bool) -> None:
 
 
 def _print_summary(sequence: "uuct_sim.Sequence") -> None:
-    print(
-        f"{sequence.path}: {len(sequence)} frames, attributes: {' '.join(sequence.info.attributes) or 'none'}"
-    )
+    print(f"{sequence.path}: {len(sequence)} frames, attributes: {' '.join(sequence.info.attributes) or 'none'}")
 
 
 @app.callback()
 def root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
     """Make drone crowd-tracking datasets with exact group boxes."""
 
@@ -83,18 +77,10 @@ def capture(
 @app.command()
 def annotate(
     path: Sequences,
-    target: Annotated[
-        str | None, typer.Option(metavar="X,Y", help="Start with the group nearest this pixel.")
-    ] = None,
-    fit: Annotated[
-        str | None, typer.Option(metavar="cover|balanced", help="How a group's box is fitted.")
-    ] = None,
-    split_gap: Annotated[
-        float | None, typer.Option(metavar="G", help="Person sizes that split a group.")
-    ] = None,
-    merge_gap: Annotated[
-        float | None, typer.Option(metavar="G", help="Person sizes that merge groups.")
-    ] = None,
+    target: Annotated[str | None, typer.Option(metavar="X,Y", help="Start with the group nearest this pixel.")] = None,
+    fit: Annotated[str | None, typer.Option(metavar="cover|balanced", help="How a group's box is fitted.")] = None,
+    split_gap: Annotated[float | None, typer.Option(metavar="G", help="Person sizes that split a group.")] = None,
+    merge_gap: Annotated[float | None, typer.Option(metavar="G", help="Person sizes that merge groups.")] = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Regenerate ground truth from stored segmentation.
@@ -102,9 +88,7 @@ def annotate(
     A setting that is not given stays as the sequence has it: at first the largest group, cover, 3 and 2.
     """
     point = options.read_point(target)
-    for sequence in uuct_sim.annotate(
-        path, target=point, fit=fit, split_gap=split_gap, merge_gap=merge_gap, jobs=jobs
-    ):
+    for sequence in uuct_sim.annotate(path, target=point, fit=fit, split_gap=split_gap, merge_gap=merge_gap, jobs=jobs):
         _print_summary(sequence)
 
 

@@ -43,14 +43,8 @@ def _is_dataset(folder: Path) -> bool:
 
 
 def _check(sequence: Sequence, copy: Path) -> None:
-    if (
-        not sequence.name.isprintable()
-        or sequence.name.startswith(".")
-        or sequence.name in (MARKER, LIST, TABLE)
-    ):
-        raise UuctError(
-            f"{sequence.name!r} cannot be the name of a sequence in a dataset. Rename its folder."
-        )
+    if not sequence.name.isprintable() or sequence.name.startswith(".") or sequence.name in (MARKER, LIST, TABLE):
+        raise UuctError(f"{sequence.name!r} cannot be the name of a sequence in a dataset. Rename its folder.")
     for name in sequence.file_names():
         if not (sequence.path / name).is_file():
             remedy = "uuct annotate" if name in files.LABELS else "its capture"
@@ -89,6 +83,4 @@ def _write_index(sequences: list[Sequence], out: Path) -> None:
         for sequence in sequences:
             # A spreadsheet would run a name that starts like a formula.
             name = f"'{sequence.name}" if sequence.name.lstrip().startswith(tuple("=+-@")) else sequence.name
-            table.writerow(
-                [name, len(sequence), *(int(code in sequence.info.attributes) for code in ATTRIBUTES)]
-            )
+            table.writerow([name, len(sequence), *(int(code in sequence.info.attributes) for code in ATTRIBUTES)])

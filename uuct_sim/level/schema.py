@@ -110,9 +110,9 @@ class Crowd(Table):
     elongation: float = Field(default=1.4, ge=0.25, le=6)
     heading: Angle = 0
     meander: float = Field(default=12, ge=0, le=90)
-    path: list[Point] = []
+    path: list[Point] = Field(default=[])
     loop: bool = False
-    timeline: list[Annotated[Event, Field(discriminator="do"), BeforeValidator(_lower_verb)]] = []
+    timeline: list[Annotated[Event, Field(discriminator="do"), BeforeValidator(_lower_verb)]] = Field(default=[])
     ids: Literal["each", "shared"] = "each"
     driver: Literal["posed"] = "posed"
 
@@ -140,10 +140,10 @@ class Uav(Table):
     jitter: float = Field(default=0.03, ge=0, le=5)
     orbit_rate: float = Field(default=5, ge=-30, le=30)
     position: Point | None = None
-    waypoints: list[Point] = []
+    waypoints: list[Point] = Field(default=[])
     speed: float = Field(default=3, ge=0.1, le=20)
     look: Literal["crowd", "fixed"] = "crowd"
-    timeline: list[UavChange] = []
+    timeline: list[UavChange] = Field(default=[])
 
     @model_validator(mode="after")
     def _check_mode(self) -> Self:

@@ -17,6 +17,7 @@ import uuct_sim
 from uuct_sim.errors import UuctError, suggest
 from uuct_sim.frame import Frame
 from uuct_sim.level import Level, LevelSource, load_level
+from uuct_sim.pipelines.annotate import annotate
 from uuct_sim.pipelines.labelling import write_labels
 from uuct_sim.pipelines.running import compile_notice, count_jobs, progress_bar, split_frames, work_through
 from uuct_sim.pipelines.spool import Spool
@@ -49,9 +50,11 @@ def capture(
     folder = Path("out", f"{plain_name}-{resolved.seed}") if out is None else Path(out)
 
     if earlier := writer.earlier_capture(folder, writer.recipe_of(info)):
-        if _is_finished(earlier, info):
-            log.info("%s is already complete.", folder)
-            return earlier
+        if _has_every_frame(earlier, info):
+            if all((folder / name).exists() for name in files.LABELS):
+                log.info("%s is already complete.", folder)
+                return earlier
+            return annotate(folder, jobs=jobs, progress=progress)[0]
         info.annotation = earlier.info.annotation
     with compile_notice(progress), ExitStack() as temporary:
         with open_simulator(sim, resolved) as simulator:
@@ -95,21 +98,19 @@ def _describe(level: Level, sim: str, frames: int, layers: Iterable[str]) -> Seq
     )
 
 
-def _is_finished(earlier: Sequence, wanted: SequenceInfo) -> bool:
-    """Whether nothing is left to do. Refuses where capturing again would lose frames."""
+def _has_every_frame(earlier: Sequence, wanted: SequenceInfo) -> bool:
+    """Whether nothing is left to capture. Refuses where capturing again would lose frames."""
     remedy = "Choose another --out, or delete it."
     if len(earlier) > wanted.frames:
-        raise UuctError(
-            f"{earlier.path} holds a capture of {len(earlier)} frames, not {wanted.frames}. {remedy}"
-        )
+        raise UuctError(f"{earlier.path} holds a capture of {len(earlier)} frames, not {wanted.frames}. {remedy}")
     if not earlier.info.complete:
         return False
-    if len(earlier) == wanted.frames and all((earlier.path / name).exists() for name in earlier.file_names()):
+    can_restore = files.LABELS if "seg" in wanted.layers else ()
+    present = ((earlier.path / name).exists() for name in earlier.file_names() if name not in can_restore)
+    if len(earlier) == wanted.frames and all(present):
         return True
     if wanted.simulator != "builtin":
-        raise UuctError(
-            f"{earlier.path} holds a finished capture that AirSim could not repeat exactly. {remedy}"
-        )
+        raise UuctError(f"{earlier.path} holds a finished capture that AirSim could not repeat exactly. {remedy}")
     return False
 
 

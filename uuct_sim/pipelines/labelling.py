@@ -38,11 +38,7 @@ class _Motion:
     """What `camera.csv` and `positions.csv`, where they exist, say about how the camera and the target move."""
 
     def __init__(self, sequence: Sequence) -> None:
-        self._info, camera, positions = (
-            sequence.info,
-            sequence.path / files.CAMERA,
-            sequence.path / files.POSITIONS,
-        )
+        self._info, camera, positions = (sequence.info, sequence.path / files.CAMERA, sequence.path / files.POSITIONS)
         self.places = self.quaternions = None
         if camera.exists():
             table = tables.read_camera(camera, len(sequence))
@@ -72,16 +68,9 @@ class _Motion:
         """Without ids, the target's members are those who project into its box."""
         if box is None or self.places is None or self.quaternions is None or self._info.intrinsics is None:
             return np.zeros(len(positions), bool)
-        projection = self._info.intrinsics.projection(
-            Pose.from_quaternion(self.places[index], self.quaternions[index])
-        )
+        projection = self._info.intrinsics.projection(Pose.from_quaternion(self.places[index], self.quaternions[index]))
         x, y, depth = projection[:, :3] @ (positions - [0, 0, MID_BODY]).T + projection[:, 3:]
-        return (
-            (box.left * depth <= x)
-            & (x < box.right * depth)
-            & (box.top * depth <= y)
-            & (y < box.bottom * depth)
-        )
+        return (box.left * depth <= x) & (x < box.right * depth) & (box.top * depth <= y) & (y < box.bottom * depth)
 
 
 def write_labels(
@@ -118,9 +107,7 @@ def write_labels(
         camera_positions=motion.places,
         camera_quaternions=motion.quaternions,
     )
-    sequence.info = info.model_copy(
-        update={"attributes": attributes, "annotation": settings, "complete": True}
-    )
+    sequence.info = info.model_copy(update={"attributes": attributes, "annotation": settings, "complete": True})
     write_info(sequence.path, sequence.info)
     if not boxes[0].any():
         log.warning("%s: nobody is visible in frame 1, so a tracker has no box to start from.", sequence.name)

@@ -28,9 +28,7 @@ def contact_sheet(sequence: Sequence, labels_by_frame: dict[int, FrameLabels]) -
         if layer == "seg":
             ids = cv2.resize(sequence.ids(index), size, interpolation=cv2.INTER_NEAREST_EXACT)
             return drawing.colour_ids(ids, images.ID_COLOURS)
-        return drawing.colour_depth(
-            cv2.resize(sequence.depth(index), size, interpolation=cv2.INTER_NEAREST_EXACT)
-        )
+        return drawing.colour_depth(cv2.resize(sequence.depth(index), size, interpolation=cv2.INTER_NEAREST_EXACT))
 
     rows = []
     for index, labels in labels_by_frame.items():

@@ -30,9 +30,7 @@ def count_jobs(jobs: int | None) -> int:
 
 def split_frames(frames: int, jobs: int) -> list[range]:
     count = max(min(jobs, frames // SHORTEST_RANGE), 1)
-    return [
-        range(start, stop) for start, stop in pairwise(frames * part // count for part in range(count + 1))
-    ]
+    return [range(start, stop) for start, stop in pairwise(frames * part // count for part in range(count + 1))]
 
 
 def progress_bar(what: str, total: int, shown: bool, items: Iterable[Any] | None = None) -> tqdm:

@@ -31,9 +31,7 @@ class Spool:
             file.seek(0)
             while count := file.read(4):
                 yield Sightings(
-                    np.frombuffer(file.read(4 * COLUMNS * int.from_bytes(count)), np.int32).reshape(
-                        -1, COLUMNS
-                    )
+                    np.frombuffer(file.read(4 * COLUMNS * int.from_bytes(count)), np.int32).reshape(-1, COLUMNS)
                 )
 
     def close(self) -> None:

@@ -53,10 +53,7 @@ def _stream(level: Level, frames: int, threads: int, progress: bool) -> Iterator
     with compile_notice(progress), open_simulator("builtin", level) as simulator:
         work = ((simulator.frames(one.start, one.stop), measure) for one in split_frames(frames, threads))
         work_through(work, progress_bar("labelling", frames, progress))
-        in_order, shape = (
-            [sightings[index] for index in range(frames)],
-            (level.camera.height, level.camera.width),
-        )
+        in_order, shape = ([sightings[index] for index in range(frames)], (level.camera.height, level.camera.width))
         labels = label_frames(in_order, shape, level.camera.fps, has_ids=has_ids)
         for frame, frame_labels in zip(simulator.frames(0, frames), labels, strict=True):
             yield LabelledFrame(**vars(frame), intrinsics=simulator.intrinsics, labels=frame_labels)

@@ -86,7 +86,7 @@ class Wandering:
         self._until = np.full(len(members), -np.inf)
 
     def wanted(self, places: Array, habits: Habits, time: float) -> Array:
-        for index in np.flatnonzero(self._until <= time):
+        for index in np.flatnonzero(self._until <= time).tolist():
             self._choose(index, places[index], habits.pace[self.members[index]], time)
         return _towards(self._goals, places, self._speeds)
 
@@ -107,9 +107,7 @@ class Dispersal:
 
     SPEED = 1.25
 
-    def __init__(
-        self, members: Array, places: Array, bias: complex, distance: float, rng: np.random.Generator
-    ):
+    def __init__(self, members: Array, places: Array, bias: complex, distance: float, rng: np.random.Generator):
         """`bias` leans every direction one way, so that a part scatters away from the crowd that it left."""
         self.members = members
         outwards = np.angle(places - places.mean()) + rng.normal(0, 0.3, len(members))

@@ -99,9 +99,7 @@ class Crowd:
         self.places += back_to_start
 
     def _formation(self, members: Array, centre: complex) -> Formation:
-        return Formation(
-            members, centre, self.guide.heading, self._settings.spacing, self._settings.elongation
-        )
+        return Formation(members, centre, self.guide.heading, self._settings.spacing, self._settings.elongation)
 
     def _gather(self, members: Array) -> Formation:
         """A formation around where these people now are."""

@@ -95,9 +95,7 @@ class Chase:
 
         framing, altitude = self._frame(crowd)
         self._altitude.chase(altitude, TOP_CLIMB * min(2 * math.sin(pitch), 1), dt)
-        self._crowd_velocity += (
-            (complex(crowd.velocities[crowd.main].mean()) - self._crowd_velocity) * dt / 0.7
-        )
+        self._crowd_velocity += (complex(crowd.velocities[crowd.main].mean()) - self._crowd_velocity) * dt / 0.7
         self._aim.chase(self._wanted_aim(framing, crowd.time), TOP_SPEED, dt, self._crowd_velocity)
 
     @property

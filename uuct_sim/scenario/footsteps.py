@@ -125,9 +125,7 @@ def _haste(walker: np.void, speed: float, rate: float) -> float:
         if stance_left >= 0:
             at_lift = _rest(walker, foot, speed)[0] + walker["velocity"] * stance_left / rate
             stretch = (walker["footprint"][foot] - at_lift) * cmath.rect(1.0, -walker["heading"])
-            strain = max(
-                strain, math.hypot(stretch.real, 1.7 * stretch.imag) / reach
-            )  # legs spread less sideways
+            strain = max(strain, math.hypot(stretch.real, 1.7 * stretch.imag) / reach)  # legs spread less sideways
     return clamp(1 + 3 * (strain - 1), 1.0, 2.0)
 
 

@@ -23,9 +23,7 @@ class Guide:
         self.start = self._path[0] if self._path else 0j
         self.position = self.start
         if self._path:
-            self.heading = cmath.phase(
-                next(point for point in self._path if point != self.start) - self.start
-            )
+            self.heading = cmath.phase(next(point for point in self._path if point != self.start) - self.start)
         else:
             self.heading = self._free_heading(0)
         self.speed = 0.0
@@ -42,9 +40,7 @@ class Guide:
             if heading is None:
                 wanted_speed = 0.0
             else:
-                self.heading += at_most(
-                    shortest_turn(heading - self.heading), self.speed * dt / TURNING_RADIUS
-                )
+                self.heading += at_most(shortest_turn(heading - self.heading), self.speed * dt / TURNING_RADIUS)
         self.speed += min(max(wanted_speed - self.speed, -BRAKING * dt), ACCELERATION * dt)
         self.position += self.velocity * dt
 

@@ -155,7 +155,7 @@ class Api:
         self._check_camera(camera, vehicle, external)
         lens = self.world.intrinsics
         # Unreal's reversed-depth projection, taking AirSim's axes.
-        matrix = [
+        matrix: list[list[float]] = [
             [0, lens.fx / lens.cx, 0, 0],
             [0, 0, -lens.fy / lens.cy, 0],
             [0, 0, 0, NEAR_CLIP_CM],

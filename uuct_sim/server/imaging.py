@@ -29,18 +29,14 @@ def _metres(world: World, depth: Array, along_rays: bool) -> Array:
     metres = depth / np.float32(100)
     if along_rays:
         lens, (rows, columns) = world.intrinsics, np.ogrid[: world.height, : world.width]
-        metres *= np.sqrt(
-            1 + ((columns + 0.5 - lens.cx) / lens.fx) ** 2 + ((rows + 0.5 - lens.cy) / lens.fy) ** 2
-        )
+        metres *= np.sqrt(1 + ((columns + 0.5 - lens.cx) / lens.fx) ** 2 + ((rows + 0.5 - lens.cy) / lens.fy) ** 2)
     metres[depth == 0] = SKY_DEPTH
     return metres.clip(max=SKY_DEPTH).astype(np.float16)  # AirSim reads depth back at this precision
 
 
 def _bytes(pixels: Array, compress: bool) -> bytes:
     colour = cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR)
-    return (
-        cv2.imencode(".png", cv2.cvtColor(colour, cv2.COLOR_BGR2BGRA))[1] if compress else colour
-    ).tobytes()
+    return (cv2.imencode(".png", cv2.cvtColor(colour, cv2.COLOR_BGR2BGRA))[1] if compress else colour).tobytes()
 
 
 def respond(world: World, requests: list[ImageRequest]) -> list[dict[str, Any]]:

@@ -42,16 +42,12 @@ class Server:
 
     def __init__(self, host: str, port: int, make_api: Callable[[], Api]) -> None:
         try:
-            self._listener = socketserver.ThreadingTCPServer(
-                (host, port), self._handle, bind_and_activate=False
-            )
+            self._listener = socketserver.ThreadingTCPServer((host, port), self._handle, bind_and_activate=False)
             self._listener.allow_reuse_address = self._listener.daemon_threads = True
             self._listener.server_bind()
         except (OSError, OverflowError) as error:
             self._listener.server_close()
-            raise UuctError(
-                f"Cannot listen on {host}:{port} ({error}). Choose another --port or --host."
-            ) from None
+            raise UuctError(f"Cannot listen on {host}:{port} ({error}). Choose another --port or --host.") from None
         self.host, self.port = host, self._listener.server_address[1]
         self._connections: set[socket.socket] = set()
         try:

@@ -43,9 +43,7 @@ class World:
 
         cast = draw_cast(level.seed, max(level.crowd.people, SMALLEST_POOL * posed))
         self.people = {name: index for index, name in enumerate(actor_names(len(cast)))}
-        self.stencils = {
-            name: _first_stencil(name) for name in (GROUND, SKY, self.vehicle_name, *self.people)
-        }
+        self.stencils = {name: _first_stencil(name) for name in (GROUND, SKY, self.vehicle_name, *self.people)}
         self._renderer = Renderer(build_scene(level, cast), self.width, self.height)
         self._script = None if posed else Scenario(level).states(0, sys.maxsize)
         self._walkers = footsteps.new_walkers([person.stature for person in cast])
@@ -89,11 +87,7 @@ class World:
                 footsteps.walk(self._walkers, places, self._headings, 1 / self.fps)
             else:
                 state = next(self._script)
-                self._walkers, self._feet, self._headings = (
-                    state.walkers,
-                    state.positions,
-                    state.walkers["heading"],
-                )
+                self._walkers, self._feet, self._headings = (state.walkers, state.positions, state.walkers["heading"])
 
     def move_vehicle(self, pose: Pose) -> None:
         """A multirotor's camera follows its physics body only when the game next ticks."""
@@ -103,9 +97,7 @@ class World:
 
     def object_pose(self, name: str) -> dict[str, Any] | None:
         if name in self.people:
-            return self._placement.actor_pose(
-                self._feet[self.people[name]], self._headings[self.people[name]]
-            )
+            return self._placement.actor_pose(self._feet[self.people[name]], self._headings[self.people[name]])
         if name == self.vehicle_name:
             return wire.pack_pose(self.vehicle.position + self._vehicle_start, self.vehicle.quaternion)
         return wire.pack_pose(self._placement.origin, [1, 0, 0, 0]) if name in self.stencils else None
@@ -114,9 +106,7 @@ class World:
         """Only people who wait to be posed are movable."""
         if name not in self.people or self._script is not None:
             return False
-        self._feet[self.people[name]], self._headings[self.people[name]] = self._placement.feet_and_heading(
-            pose
-        )
+        self._feet[self.people[name]], self._headings[self.people[name]] = self._placement.feet_and_heading(pose)
         return True
 
     def render(self, without: Array | None = None) -> tuple[Array, Array, Array]:

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 INFO = "sequence.json"
 CAMERA = "camera.csv"
@@ -13,12 +14,13 @@ PEOPLE = "people.csv"
 GROUPS = "groups.csv"
 PREVIEW = "preview.jpg"
 LABELS = (TARGET, PEOPLE, GROUPS, PREVIEW)
-LAYERS = {"rgb": ("img", "jpg"), "seg": ("seg", "png"), "depth": ("depth", "png")}
+Layer = Literal["rgb", "seg", "depth"]
+LAYERS: dict[Layer, tuple[str, str]] = {"rgb": ("img", "jpg"), "seg": ("seg", "png"), "depth": ("depth", "png")}
 UNFINISHED_PREFIX = ".uuct-unfinished-"
 _DESKTOP_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
-def frame_name(layer: str, index: int) -> str:
+def frame_name(layer: Layer, index: int) -> str:
     """The path within a sequence of a frame's file. `index` counts from 0, and names from 1."""
     folder, extension = LAYERS[layer]
     return f"{folder}/{index + 1:06d}.{extension}"
@@ -28,9 +30,7 @@ def is_vacant(folder: Path) -> bool:
     """Whether nothing that anybody would miss is there."""
     if not folder.is_dir():
         return not folder.exists()
-    return all(
-        path.name in _DESKTOP_LITTER or path.name.startswith(UNFINISHED_PREFIX) for path in folder.iterdir()
-    )
+    return all(path.name in _DESKTOP_LITTER or path.name.startswith(UNFINISHED_PREFIX) for path in folder.iterdir())
 
 
 def beside(path: Path) -> Path:

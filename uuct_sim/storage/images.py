@@ -63,9 +63,7 @@ def encode_16_bits(image: Array) -> bytes:
 def encode_ids(ids: Array) -> bytes:
     if ids.dtype == np.uint16:
         return encode_16_bits(ids)
-    return _png(
-        ids, _INDEXED, cv2.copyMakeBorder(ids, 0, 0, 1, 0, cv2.BORDER_CONSTANT, value=_NO_FILTER), _PALETTE
-    )
+    return _png(ids, _INDEXED, cv2.copyMakeBorder(ids, 0, 0, 1, 0, cv2.BORDER_CONSTANT, value=_NO_FILTER), _PALETTE)
 
 
 def read_image(path: Path, modes: tuple[str, ...], width: int, height: int) -> Array:
@@ -73,13 +71,9 @@ def read_image(path: Path, modes: tuple[str, ...], width: int, height: int) -> A
     try:
         with Image.open(path) as image:
             if image.size != (width, height):
-                raise UuctError(
-                    f"{path} is {image.width}x{image.height}, but its sequence is {width}x{height}."
-                )
+                raise UuctError(f"{path} is {image.width}x{image.height}, but its sequence is {width}x{height}.")
             if image.mode not in modes:
-                raise UuctError(
-                    f"{path} was saved again as {image.mode}, which changes its values. Restore it."
-                )
+                raise UuctError(f"{path} was saved again as {image.mode}, which changes its values. Restore it.")
             image.verify()  # decoding alone skips the checksums, and a flipped bit could make a person
         with Image.open(path) as image:
             return np.array(image)

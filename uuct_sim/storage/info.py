@@ -38,7 +38,7 @@ class SequenceInfo(BaseModel):
     height: int = Field(ge=1)
     intrinsics: Intrinsics | None
     attributes: list[str] = []
-    layers: list[Literal["rgb", "seg", "depth"]]
+    layers: list[files.Layer]
     segmentation: Literal["each", "shared"]
     simulator: str
     seed: int

@@ -58,11 +58,7 @@ class Sequence:
     def cameras(self) -> list[Pose]:
         table = tables.read_camera(self.path / files.CAMERA, len(self))
         return list(
-            map(
-                Pose.from_quaternion,
-                table[["x", "y", "z"]].to_numpy(),
-                table[["qw", "qx", "qy", "qz"]].to_numpy(),
-            )
+            map(Pose.from_quaternion, table[["x", "y", "z"]].to_numpy(), table[["qw", "qx", "qy", "qz"]].to_numpy())
         )
 
     def file_names(self) -> list[str]:
@@ -74,7 +70,7 @@ class Sequence:
         if not self.info.complete:
             raise UuctError(f"The capture of {self.path} did not finish. Run the same capture command again.")
 
-    def _read(self, layer: str, index: int) -> Array:
+    def _read(self, layer: files.Layer, index: int) -> Array:
         if layer not in self.info.layers:
             raise UuctError(f"{self.path} was captured without the {layer} layer.")
         path = self.path / files.frame_name(layer, range(len(self))[index])

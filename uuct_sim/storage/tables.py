@@ -101,9 +101,7 @@ def read_target(path: Path, frames: int) -> list[Box | None]:
         rows = pd.read_csv(path, header=None, dtype=int).to_numpy().tolist()
         boxes = [Box(x - 1, y - 1, x - 1 + w, y - 1 + h) if w and h else None for x, y, w, h in rows]
     if len(boxes) != frames:
-        raise UuctError(
-            f"{path} has {len(boxes)} lines for {frames} frames. Run uuct annotate to restore it."
-        )
+        raise UuctError(f"{path} has {len(boxes)} lines for {frames} frames. Run uuct annotate to restore it.")
     return boxes
 
 

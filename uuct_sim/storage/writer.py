@@ -1,10 +1,10 @@
 """Writes a capture's frames, and guards the folder that they go into."""
 
 import shutil
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any
 
 from uuct_sim.errors import UuctError
 from uuct_sim.frame import Frame
@@ -12,38 +12,33 @@ from uuct_sim.storage import files, images, tables
 from uuct_sim.storage.info import SequenceInfo, write_info
 from uuct_sim.storage.sequence import Sequence
 
+_ENCODERS: dict[files.Layer, Callable[[Frame], bytes]] = {
+    "rgb": lambda frame: images.encode_colour(frame.colour),
+    "seg": lambda frame: images.encode_ids(frame.ids),
+    "depth": lambda frame: images.encode_16_bits(frame.depth_cm),
+}
+
 
 def earlier_capture(folder: Path, recipe: dict[str, Any]) -> Sequence | None:
     """The capture of the same recipe that is in `folder`, or None if it is vacant. Anything else is refused."""
     if files.is_vacant(folder):
         return None
     if not (folder / files.INFO).is_file():
-        raise UuctError(
-            f"{folder} already holds something that is not a UUCT sequence. Choose another --out."
-        )
+        raise UuctError(f"{folder} already holds something that is not a UUCT sequence. Choose another --out.")
     earlier = Sequence(folder)
     if difference := first_difference(recipe_of(earlier.info), recipe):
-        raise UuctError(
-            f"{folder} holds a different sequence ({difference}). Choose another --out, or delete it."
-        )
+        raise UuctError(f"{folder} holds a different sequence ({difference}). Choose another --out, or delete it.")
     return earlier
 
 
 def recipe_of(info: SequenceInfo) -> dict[str, Any]:
     """All that decides a frame's content."""
-    return {
-        "version": info.versions.get("uuct-sim"),
-        "simulator": info.simulator,
-        "layers": info.layers,
-        **info.level,
-    }
+    return {"version": info.versions.get("uuct-sim"), "simulator": info.simulator, "layers": info.layers, **info.level}
 
 
 def first_difference(stored: Any, wanted: Any, key: str = "") -> str:
     if isinstance(stored, dict) and isinstance(wanted, dict):
-        names = sorted(
-            stored | wanted, key=lambda name: name not in ("name", "seed")
-        )  # they explain the rest
+        names = sorted(stored | wanted, key=lambda name: name not in ("name", "seed"))  # they explain the rest
         found = (first_difference(stored.get(name), wanted.get(name), f"{key}.{name}") for name in names)
         return next(filter(None, found), "")
     if stored == wanted:
@@ -65,20 +60,13 @@ def begin(folder: Path, info: SequenceInfo) -> None:
 class RangeWriter:
     """Writes a range of frames. Their table rows wait in temporary files for `join_tables`."""
 
-    def __init__(self, folder: Path, layers: Collection[str]) -> None:
+    def __init__(self, folder: Path, layers: Collection[files.Layer]) -> None:
         self._folder, self._layers = folder, layers
-        self.rows: dict[str, IO[bytes]] = {
-            name: TemporaryFile(dir=folder) for name in (files.CAMERA, files.POSITIONS)
-        }  # noqa: SIM115
+        self.rows = {name: TemporaryFile(dir=folder) for name in (files.CAMERA, files.POSITIONS)}  # noqa: SIM115
 
     def write(self, frame: Frame) -> None:
-        for layer, encode, image in (
-            ("rgb", images.encode_colour, frame.colour),
-            ("seg", images.encode_ids, frame.ids),
-            ("depth", images.encode_16_bits, frame.depth_cm),
-        ):
-            if layer in self._layers:
-                (self._folder / files.frame_name(layer, frame.index)).write_bytes(encode(image))
+        for layer in self._layers:
+            (self._folder / files.frame_name(layer, frame.index)).write_bytes(_ENCODERS[layer](frame))
         self.rows[files.CAMERA].write(tables.camera_row(frame).encode())
         self.rows[files.POSITIONS].write(tables.position_rows(frame).encode())
 

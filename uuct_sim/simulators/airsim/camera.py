@@ -21,9 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def read_pose(reply: Any, what: str) -> Pose:
-    pose = (
-        wire.unpack_pose(reply.get("position"), reply.get("orientation")) if isinstance(reply, dict) else None
-    )
+    pose = wire.unpack_pose(reply.get("position"), reply.get("orientation")) if isinstance(reply, dict) else None
     if pose is None:
         raise UuctError(f"The simulator gives no pose for {what}.")
     return pose
@@ -44,9 +42,7 @@ class Camera:
         try:
             first = self.shoot(ALL_LAYERS, lambda shot: shot)
         except RemoteError as error:
-            raise UuctError(
-                f"{error} Has the vehicle a camera named '{self._name}'? Set unreal.camera."
-            ) from None
+            raise UuctError(f"{error} Has the vehicle a camera named '{self._name}'? Set unreal.camera.") from None
 
         # Vehicle poses count from where the vehicle started, and object poses from the player start.
         vehicle = read_pose(client.call("simGetVehiclePose", self._vehicle), self._vehicle)
@@ -99,9 +95,7 @@ class Camera:
     def _find_vehicle(self, wanted: str) -> str:
         vehicles = self._client.call("listVehicles")
         if not vehicles or (wanted and wanted not in vehicles):
-            raise UuctError(
-                f"The simulator has no vehicle '{wanted}'. Set unreal.vehicle to one of {vehicles}."
-            )
+            raise UuctError(f"The simulator has no vehicle '{wanted}'. Set unreal.vehicle to one of {vehicles}.")
         return wanted or vehicles[0]
 
     def _set_lens(self, wanted: Intrinsics) -> Intrinsics:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from uuct_sim.compiled import Array, inlined, kernel
+from uuct_sim.compiled import Array, i32, inlined, kernel
 from uuct_sim.errors import UuctError
 from uuct_sim.simulators.airsim.images import BadFrame
 
@@ -12,7 +12,7 @@ from uuct_sim.simulators.airsim.images import BadFrame
 @inlined
 def _code(pixels: Array, i: int) -> int:
     """A pixel of blue, green and red bytes as 0xRRGGBB."""
-    return np.int64(pixels[i, 0]) | np.int64(pixels[i, 1]) << 8 | np.int64(pixels[i, 2]) << 16
+    return i32(pixels[i, 0]) | i32(pixels[i, 1]) << 8 | i32(pixels[i, 2]) << 16
 
 
 @kernel
@@ -67,7 +67,7 @@ def _look_up(pixels: Array, codes: Array, ids: Array, out: Array) -> int:
     for i in range(len(pixels)):
         code = _code(pixels, i)
         if code != last_code:
-            place = min(np.searchsorted(codes, code), len(codes) - 1)
+            place = np.searchsorted(codes[:-1], code)
             if codes[place] != code:
                 return code
             last_code, last_id = code, ids[place]

@@ -35,11 +35,7 @@ def image_requests(camera: str, types: tuple[ImageType, ...]) -> list[dict[str, 
 
 
 def read_shot(reply: Any, types: tuple[ImageType, ...], width: int, height: int) -> Shot:
-    if (
-        not isinstance(reply, list)
-        or len(reply) != len(types)
-        or not all(isinstance(one, dict) for one in reply)
-    ):
+    if not isinstance(reply, list) or len(reply) != len(types) or not all(isinstance(one, dict) for one in reply):
         raise BadFrame(f"the reply does not hold {len(types)} images")
     images = [_read_image(response, kind, width, height) for response, kind in zip(reply, types, strict=True)]
     camera = unpack_pose(reply[0].get("camera_position"), reply[0].get("camera_orientation"))
@@ -62,9 +58,7 @@ def _read_image(response: dict[str, Any], kind: ImageType, width: int, height: i
     is_depth = kind == ImageType.DEPTH_PLANAR
     values = np.asarray(response.get("image_data_float" if is_depth else "image_data_uint8", []))
     shape = (height, width) if is_depth else (height, width, 3)
-    if values.size != np.prod(shape) or not (
-        values.dtype.kind in "fi" if is_depth else values.dtype == np.uint8
-    ):
+    if values.size != np.prod(shape) or not (values.dtype.kind in "fi" if is_depth else values.dtype == np.uint8):
         raise BadFrame(f"the {name} image has {values.size} values for {width}x{height} pixels")
     return values.reshape(shape)
 

@@ -84,9 +84,7 @@ class ReplyReader:
                 floats[filled], filled = number, filled + 1
                 continue
             buffered = self._peek(5)
-            packed = np.frombuffer(
-                buffered, [("tag", "u1"), ("value", ">f4")], min(len(buffered) // 5, count - filled)
-            )
+            packed = np.frombuffer(buffered, [("tag", "u1"), ("value", ">f4")], min(len(buffered) // 5, count - filled))
             other = packed["tag"].copy() != FLOAT32
             run = int(other.argmax()) or len(packed)
             floats[filled : filled + run] = packed["value"][:run]
@@ -99,9 +97,7 @@ class ReplyReader:
             return msgpack.unpackb(self._take(1 + _SCALAR_BYTES.get(tag, 0)))
         self._start += 1
         if tag < 0xC0:
-            kind, length = (
-                ("text", tag & 0x1F) if tag >= 0xA0 else ("array" if tag >= 0x90 else "map", tag & 0xF)
-            )
+            kind, length = ("text", tag & 0x1F) if tag >= 0xA0 else ("array" if tag >= 0x90 else "map", tag & 0xF)
         elif tag in _LENGTH_BYTES:
             kind, size = _LENGTH_BYTES[tag]
             length = int.from_bytes(self._take(size))

@@ -35,9 +35,7 @@ class Client:
             address = parts.hostname, DEFAULT_PORT if parts.port is None else parts.port
             self._socket = socket.create_connection(address, FIRST_CONTACT_SECONDS * 0.8)
         except ValueError:
-            raise UuctError(
-                f"'{url}' is not an address. Write it as airsim://127.0.0.1:{DEFAULT_PORT}."
-            ) from None
+            raise UuctError(f"'{url}' is not an address. Write it as airsim://127.0.0.1:{DEFAULT_PORT}.") from None
         except OSError as error:
             raise UuctError(
                 f"No simulator at {url} ({error.strerror or error}). Start AirSim or `uuct serve`, or mend the address."
@@ -55,16 +53,15 @@ class Client:
         """Send calls, each a method and its arguments, without waiting in between. They may run in any order."""
         waiting, results = list(calls), []
         for start in range(0, len(waiting), MOST_IN_FLIGHT):
-            results += self._exchange(
-                {next(self._numbers): call for call in waiting[start : start + MOST_IN_FLIGHT]}
-            )
+            results += self._exchange({next(self._numbers): call for call in waiting[start : start + MOST_IN_FLIGHT]})
         return results
 
     def close(self) -> None:
         self._socket.close()
 
     def _exchange(self, calls: dict[int, tuple[Any, ...]]) -> list[Any]:
-        first_method, replies = next(iter(calls.values()))[0], {}
+        first_method = next(iter(calls.values()))[0]
+        replies: dict[int, tuple[Any, Any]] = {}
         requests = (msgpack.packb([REQUEST, number, call[0], call[1:]]) for number, call in calls.items())
         try:
             self._socket.settimeout(self._seconds)

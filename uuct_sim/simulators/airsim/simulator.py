@@ -53,9 +53,7 @@ def connect(url: str, level: Level) -> Iterator["AirSimSimulator"]:
 def _check_dialect(client: Client) -> None:
     # These forks pack other structs and colour orders, which would be misread without any error.
     if client.call("getServerVersion") != 1:
-        raise UuctError(
-            f"The simulator at {client.url} is Cosys-AirSim or another fork. AirSim 1.8 is needed."
-        )
+        raise UuctError(f"The simulator at {client.url} is Cosys-AirSim or another fork. AirSim 1.8 is needed.")
     if not isinstance(client.call("simGetVehiclePose", ""), dict):
         raise UuctError(f"The simulator at {client.url} is Colosseum 2.3 or later. AirSim 1.8 is needed.")
 
@@ -116,10 +114,7 @@ class AirSimSimulator:
 
     def _show(self, state: State) -> None:
         self._pose(
-            self.people,
-            state.positions,
-            state.walkers["heading"],
-            self._camera.pose_call(self._camera_pose(state)),
+            self.people, state.positions, state.walkers["heading"], self._camera.pose_call(self._camera_pose(state))
         )
 
     def _park(self) -> None:
@@ -127,9 +122,7 @@ class AirSimSimulator:
         places = np.array([(1000.0 + 2 * number, 1000.0, PARKING_DEPTH) for number in range(len(self._pool))])
         self._pose(self._pool, places, np.zeros(len(places)))
 
-    def _pose(
-        self, actors: list[str], places: Floats, headings: Floats, *other_calls: tuple[Any, ...]
-    ) -> None:
+    def _pose(self, actors: list[str], places: Floats, headings: Floats, *other_calls: tuple[Any, ...]) -> None:
         poses = map(self._placement.actor_pose, places, headings)
         calls = [("simSetObjectPose", actor, pose, True) for actor, pose in zip(actors, poses, strict=True)]
         moved = self._client.call_all([*calls, *other_calls])[: len(actors)]

@@ -20,9 +20,7 @@ class ImageType(IntEnum):
     SEGMENTATION = 5
 
 
-def pack_pose(
-    position: Floats | list[float], quaternion: Floats | list[float]
-) -> dict[str, dict[str, float]]:
+def pack_pose(position: Floats | list[float], quaternion: Floats | list[float]) -> dict[str, dict[str, float]]:
     return {
         "position": dict(zip(VECTOR_KEYS, map(float, position), strict=True)),
         "orientation": dict(zip(QUATERNION_KEYS, map(float, quaternion), strict=True)),
@@ -32,9 +30,7 @@ def pack_pose(
 def unpack_pose(position: Any, orientation: Any) -> Pose | None:
     """None for AirSim's NaN pose, which means that there is no such thing, and for what is no pose at all."""
     try:
-        numbers = [float(position[key]) for key in VECTOR_KEYS] + [
-            float(orientation[key]) for key in QUATERNION_KEYS
-        ]
+        numbers = [float(position[key]) for key in VECTOR_KEYS] + [float(orientation[key]) for key in QUATERNION_KEYS]
         return Pose.from_quaternion(numbers[:3], numbers[3:]) if all(map(math.isfinite, numbers)) else None
     except (KeyError, TypeError, ValueError, IndexError):
         return None

@@ -8,14 +8,7 @@ import numpy as np
 from skimage import data
 
 from uuct_sim.compiled import Array, clamp, i32, inlined, lean_kernel
-from uuct_sim.simulators.builtin.sampling import (
-    FRACTION_BITS,
-    Mapping,
-    Taps,
-    interpolate,
-    locate,
-    texel_pairs,
-)
+from uuct_sim.simulators.builtin.sampling import FRACTION_BITS, Mapping, Taps, interpolate, locate, texel_pairs
 
 SIZE, MIPS = 512, 10
 STRIDE = SIZE + 1  # the first row and column are repeated at the end
@@ -30,9 +23,7 @@ def general_noise() -> Array:
     rng = np.random.default_rng(1)
     frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(SIZE, 1 / SIZE), np.fft.fftfreq(SIZE, 1 / SIZE)))
     channels = [
-        np.fft.irfft2(
-            np.fft.rfft2(rng.normal(size=(SIZE, SIZE))) * (frequency > 2) / (frequency + 4) ** falloff
-        )
+        np.fft.irfft2(np.fft.rfft2(rng.normal(size=(SIZE, SIZE))) * (frequency > 2) / (frequency + 4) ** falloff)
         for falloff in (2.1, 1.9, 1.15)
     ]
     channels.append(data.gravel().astype(float))
@@ -59,9 +50,7 @@ def channel(packed: int, which: int) -> float:
 
 
 @lean_kernel
-def sample(
-    textures: Array, texture: int, repeats: Mapping, step: float, width: int, taps: Taps, out: Array
-) -> None:
+def sample(textures: Array, texture: int, repeats: Mapping, step: float, width: int, taps: Taps, out: Array) -> None:
     """Fill `out`, in rows of `width`. `repeats` counts periods of the texture; a pixel is `step` of one."""
     mip = int(clamp(math.log2(step * SIZE) + 0.1, 0.0, MIPS - 1.0))
     size = SIZE >> mip

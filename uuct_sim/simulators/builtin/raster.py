@@ -79,9 +79,7 @@ def _front_faces(screen: Array, faces: Array) -> Array:
     front, count = np.empty(len(faces) + 1, np.uint32), 0
     for face in range(len(faces)):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-        area = (rows[b] - rows[a]) * (columns[c] - columns[a]) - (columns[b] - columns[a]) * (
-            rows[c] - rows[a]
-        )
+        area = (rows[b] - rows[a]) * (columns[c] - columns[a]) - (columns[b] - columns[a]) * (rows[c] - rows[a])
         clear = max(inverse_depths[a], inverse_depths[b], inverse_depths[c]) < f32(1 / NEAR_PLANE)
         front[u64(count)] = face  # kept by counting it, since a branch here could not be predicted
         count += (area > f32(1e-5)) & clear
@@ -118,22 +116,14 @@ def rasterise(screen: Array, nearness: Array, faces: Array, shape: tuple[int, in
         downs = u_y, v_y, near_u * u_y + near_v * v_y
 
         # No sample lies within a tenth of its pixel's edge.
-        first_row, end_row = (
-            max(int(min(ay, by, cy) + f32(0.09)), 0),
-            min(int(max(ay, by, cy) + f32(0.91)), height),
-        )
-        column, end_column = (
-            max(int(min(ax, bx, cx) + f32(0.09)), 0),
-            min(int(max(ax, bx, cx) + f32(0.91)), width),
-        )
+        first_row, end_row = (max(int(min(ay, by, cy) + f32(0.09)), 0), min(int(max(ay, by, cy) + f32(0.91)), height))
+        column, end_column = (max(int(min(ax, bx, cx) + f32(0.09)), 0), min(int(max(ax, bx, cx) + f32(0.91)), width))
         while column < end_column:
             for row in range(first_row, end_row):
                 dx, dy = f32(column) - ax, f32(row) - ay
                 u, v = u_x * dx + u_y * dy, v_x * dx + v_y * dy
                 corners = u, v, near_a + near_u * u + near_v * v
-                paint_lanes(
-                    samples, row * stride + SAMPLES * column, corners, rights, downs, i32(face * CELLS)
-                )
+                paint_lanes(samples, row * stride + SAMPLES * column, corners, rights, downs, i32(face * CELLS))
             column += PIXELS
     return Patch(left, top, width, height, stride, farthest - f32(LEAST_NEARNESS - 0.5) * scale, scale)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uuct_sim.compiled import Array, kernel
+from uuct_sim.compiled import Array, f32, kernel
 from uuct_sim.frame import id_type
 from uuct_sim.geometry import Intrinsics, Pose
 from uuct_sim.level import Level
@@ -57,14 +57,10 @@ class Renderer:
         # People are drawn with y left and z up, from the ground under the camera, where 32 bits are enough.
         x, y, z = camera.position
         from_local = np.array([[1, 0, 0, x], [0, -1, 0, y], [0, 0, -1, 0], [0, 0, 0, 1]])
-        view = drawing.View(
-            (projection @ from_local).astype(np.float32), np.float32(intrinsics.fx), np.float32(-z)
-        )
+        view = drawing.View((projection @ from_local).astype(np.float32), f32(intrinsics.fx), f32(-z))
         if z < 0:
             bones = pose_people(walkers, complex(x, y), scene.figures.joints, scene.figures.manners)
-            _draw_people(
-                scene.figures, walkers, bones, view, scene.sunlight, self._shadow_map, self._samples, picture
-            )
+            _draw_people(scene.figures, walkers, bones, view, scene.sunlight, self._shadow_map, self._samples, picture)
         colour = picture.colour.view(np.uint8).reshape(*self._shape, 4)
         return colour, picture.ids, picture.depth
 

@@ -25,9 +25,7 @@ class Taps(NamedTuple):
 
 
 def new_taps(count: int) -> Taps:
-    return Taps(
-        *np.zeros((2, count), np.int32), *np.zeros((2, count), np.uint32), *np.zeros((2, count), np.uint64)
-    )
+    return Taps(*np.zeros((2, count), np.int32), *np.zeros((2, count), np.uint32), *np.zeros((2, count), np.uint64))
 
 
 def texel_pairs(texels: Array) -> Array:

@@ -46,9 +46,7 @@ def start(shadow_map: ShadowMap, projection: Array, light: Sunlight) -> Array:
 
 
 @kernel
-def cast(
-    shadow_map: ShadowMap, points: Array, faces: Array, to_shadow: Array, samples: Array, box: Array
-) -> None:
+def cast(shadow_map: ShadowMap, points: Array, faces: Array, to_shadow: Array, samples: Array, box: Array) -> None:
     """Add one mesh's shadow. `box` receives its left, top, right and bottom in the picture."""
     cover, heights = shadow_map
     patch = raster.rasterise(raster.project(points, to_shadow), points[2], faces, cover.shape, samples)
@@ -76,11 +74,7 @@ def shade_ground(shadow_map: ShadowMap, boxes: Array, light: Sunlight, colour: A
                 bits = cover[u64(y + MARGIN), u64(x + MARGIN)]
                 if bits:
                     lit = colour[u64(y), u64(x)]
-                    red, green, blue = (
-                        shaded[0, lit >> 16 & 255],
-                        shaded[1, lit >> 8 & 255],
-                        shaded[2, lit & 255],
-                    )
+                    red, green, blue = (shaded[0, lit >> 16 & 255], shaded[1, lit >> 8 & 255], shaded[2, lit & 255])
                     dark = u32(u32(red) << 16 | u32(green) << 8 | u32(blue))
                     colour[u64(y), u64(x)] = blend(lit, dark, u32(raster.coverage_weight(i32(COVERED[bits]))))
                     cover[u64(y + MARGIN), u64(x + MARGIN)] = 0
@@ -101,10 +95,7 @@ def darken_under(
         raster.along_row(projection, 1, x, y, 0.0) / depth,
     )
     # Pixels moved by one radius along the ground's x and y. The disc is small, so these hold all over it.
-    column_x, column_y = (
-        projection[0, 0] - column * projection[2, 0],
-        projection[0, 1] - column * projection[2, 1],
-    )
+    column_x, column_y = (projection[0, 0] - column * projection[2, 0], projection[0, 1] - column * projection[2, 1])
     row_x, row_y = projection[1, 0] - row * projection[2, 0], projection[1, 1] - row * projection[2, 1]
     scale = radius / depth
     half_width, half_height = scale * np.hypot(column_x, column_y), scale * np.hypot(row_x, row_y)

@@ -35,6 +35,4 @@ class BuiltinSimulator:
             colour, ids, depth = renderer.render(state.camera, self.intrinsics, state.walkers)
             if self._level.crowd.ids == "shared":
                 ids = (ids > 0).view(np.uint8)
-            yield Frame(
-                state.index, state.index / camera.fps, state.camera, colour, ids, depth, state.positions
-            )
+            yield Frame(state.index, state.index / camera.fps, state.camera, colour, ids, depth, state.positions)

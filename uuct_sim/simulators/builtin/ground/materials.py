@@ -7,16 +7,7 @@ import numpy as np
 
 from uuct_sim.compiled import inlined, lerp, smoothstep
 from uuct_sim.simulators.builtin.ground.layouts import GroundStyle, Site, brick_band, site_at
-from uuct_sim.simulators.builtin.ground.patterns import (
-    Rgb,
-    cell_dice,
-    fraction,
-    inside,
-    line,
-    mix,
-    scaled,
-    stripes,
-)
+from uuct_sim.simulators.builtin.ground.patterns import Rgb, cell_dice, fraction, inside, line, mix, scaled, stripes
 from uuct_sim.simulators.builtin.noise import CLOUDY, GRIT, ROUGH, SOFT, channel
 
 KERB_WIDTH = 0.2
@@ -52,9 +43,7 @@ def _grass(style: GroundStyle, site: Site, grain: Grain) -> Rgb:
     blades = lerp(channel(grain.blades, 0), channel(grain.other_blades, 0), which_blades)
     dryness = style.dryness + channel(broad, SOFT) + 0.7 * channel(medium, SOFT) + 0.5 * channel(fine, ROUGH)
     colour = mix(LUSH, DRY, smoothstep(-0.5, 0.7, dryness))
-    colour = scaled(
-        colour, (1.1 + 1.15 * blades) * (1 + 0.4 * channel(fine, SOFT) + 0.4 * channel(medium, ROUGH))
-    )
+    colour = scaled(colour, (1.1 + 1.15 * blades) * (1 + 0.4 * channel(fine, SOFT) + 0.4 * channel(medium, ROUGH)))
     wear = 0.8 * channel(broad, CLOUDY) + 0.6 * channel(medium, ROUGH) + 0.5 * channel(fine, ROUGH)
     bare = smoothstep(0.5, 0.95, wear + 0.7 * _fade(site.into_lawn, 2.6))
     return mix(colour, scaled(EARTH, 1 + 0.5 * channel(fine, GRIT)), 0.85 * bare)
@@ -68,9 +57,7 @@ def _asphalt(x: float, y: float, texel: float, site: Site, grain: Grain) -> Rgb:
         gain *= lerp(0.8, 1.0, smoothstep(0.5, 2.0, texel))  # a repair
     cracks = line(2.2 * channel(medium, SOFT), 0.04, texel) * smoothstep(0.0, 0.3, channel(broad, SOFT))
     stains = smoothstep(0.35, 0.8, channel(medium, CLOUDY) + 0.4 * channel(fine, SOFT))
-    unworn = smoothstep(
-        -0.8, 0.0, channel(fine, ROUGH) + 0.6 * channel(fine, GRIT) + 0.4 * channel(medium, ROUGH)
-    )
+    unworn = smoothstep(-0.8, 0.0, channel(fine, ROUGH) + 0.6 * channel(fine, GRIT) + 0.4 * channel(medium, ROUGH))
     colour = mix(scaled(TAR, gain * (1 - 0.5 * cracks) * (1 - 0.3 * stains)), ROAD_PAINT, site.paint * unworn)
     return scaled(colour, 1 - 0.4 * _fade(site.into_road, 0.6))
 
@@ -80,9 +67,7 @@ def _slabs(x: float, y: float, texel: float, length: float, width: float, first:
     """Slabs in running bond, each of its own tint."""
     x += 0.5 * length * np.floor(y / width)
     tint, brightness, odd_one = cell_dice(x / length, y / width)
-    colour = scaled(
-        mix(first, second, tint * tint), (0.91 + 0.18 * brightness) * (0.78 if odd_one > 0.985 else 1)
-    )
+    colour = scaled(mix(first, second, tint * tint), (0.91 + 0.18 * brightness) * (0.78 if odd_one > 0.985 else 1))
     colour = mix(colour, mix(first, second, 0.33), smoothstep(0.3, 1.0, texel / width))
     joints = max(stripes(x, length, 0.013, texel), stripes(y, width, 0.013, texel))
     return scaled(colour, 1 - 0.6 * joints)
@@ -115,13 +100,9 @@ def _paving(style: GroundStyle, x: float, y: float, texel: float, site: Site, gr
     from_edge = max(site.into_lawn, site.into_road) + KERB_WIDTH
     colour = mix(colour, KERB, inside(from_edge, texel))
 
-    dirt = smoothstep(
-        0.15, 0.7, channel(medium, CLOUDY) + 0.5 * channel(fine, ROUGH) + 0.5 * channel(broad, CLOUDY)
-    )
+    dirt = smoothstep(0.15, 0.7, channel(medium, CLOUDY) + 0.5 * channel(fine, ROUGH) + 0.5 * channel(broad, CLOUDY))
     gum, _ = _disc(x, y, 0.77, 0.2, 0.022, texel)
-    gain = (
-        (1 + 0.16 * channel(fine, GRIT) + 0.16 * channel(fine, ROUGH)) * (1 - 0.25 * dirt) * (1 - 0.45 * gum)
-    )
+    gain = (1 + 0.16 * channel(fine, GRIT) + 0.16 * channel(fine, ROUGH)) * (1 - 0.25 * dirt) * (1 - 0.45 * gum)
     gain *= (1 - 0.25 * _fade(from_edge, 1.6)) * (1 - 0.5 * line(from_edge, 0.015, texel))
     return scaled(colour, gain)
 

@@ -17,15 +17,7 @@ from uuct_sim.simulators.builtin.ground.layouts import GroundStyle
 from uuct_sim.simulators.builtin.ground.sky import value_at
 from uuct_sim.simulators.builtin.light import Sunlight, blend
 from uuct_sim.simulators.builtin.raster import Picture
-from uuct_sim.simulators.builtin.sampling import (
-    FRACTION_BITS,
-    Mapping,
-    Row,
-    Taps,
-    interpolate,
-    locate,
-    new_taps,
-)
+from uuct_sim.simulators.builtin.sampling import FRACTION_BITS, Mapping, Row, Taps, interpolate, locate, new_taps
 
 BLOCK_WIDTH, BLOCK_HEIGHT = 64, 32
 EVEN_ENOUGH = 1.15  # the largest ratio of depths within a block
@@ -55,9 +47,7 @@ class GroundPainter:
         rays = np.linalg.inv(projection[:, :3])  # from a pixel to the step that goes one metre deeper
         inverse_depth = rays[2] / max(-z, LOWEST_CAMERA)
         to_ground = np.array([rays[0] + x * inverse_depth, rays[1] + y * inverse_depth, inverse_depth])
-        self._blocks_painted = _paint(
-            to_ground, rays, self._cache, self._scratch, self._blocks_painted, picture.colour
-        )
+        self._blocks_painted = _paint(to_ground, rays, self._cache, self._scratch, self._blocks_painted, picture.colour)
         _fill_depth(inverse_depth, picture.depth)
 
 
@@ -65,10 +55,7 @@ class GroundPainter:
 def _fill_depth(inverse_depth: Array, depth: Array) -> None:
     step = f32(inverse_depth[0])
     for row in range(depth.shape[0]):
-        start, line = (
-            f32(inverse_depth[0] * 0.5 + inverse_depth[1] * (row + 0.5) + inverse_depth[2]),
-            depth[row],
-        )
+        start, line = (f32(inverse_depth[0] * 0.5 + inverse_depth[1] * (row + 0.5) + inverse_depth[2]), depth[row])
         for column in range(len(line)):
             centimetres = i32(f32(100) / max(start + step * f32(i32(column)), f32(1e-3)) + f32(0.5))
             line[column] = centimetres if centimetres <= FARTHEST_DEPTH_CM else 0
@@ -154,9 +141,7 @@ def _paint_ground(
 
 
 @kernel
-def _paint(
-    to_ground: Array, rays: Array, cache: tiles.TileCache, scratch: Scratch, now: int, colour: Array
-) -> int:
+def _paint(to_ground: Array, rays: Array, cache: tiles.TileCache, scratch: Scratch, now: int, colour: Array) -> int:
     """`now` counts the blocks painted so far, as the cache's clock. Returns the new count."""
     rows, columns = colour.shape
     blocks = [

@@ -11,11 +11,7 @@ Rgb = tuple[float, float, float]
 
 @inlined
 def mix(first: Rgb, second: Rgb, share: float) -> Rgb:
-    return (
-        lerp(first[0], second[0], share),
-        lerp(first[1], second[1], share),
-        lerp(first[2], second[2], share),
-    )
+    return (lerp(first[0], second[0], share), lerp(first[1], second[1], share), lerp(first[2], second[2], share))
 
 
 @inlined
@@ -34,11 +30,7 @@ def cell_dice(x: float, y: float) -> tuple[float, float, float]:
     bits = u64(math.floor(x) * 73856093 + math.floor(y) * 19349663 + 83492791) * u64(0xFF51AFD7ED558CCD)
     bits = (bits ^ bits >> u64(33)) * u64(0xC4CEB9FE1A85EC53)
     low = u64(0xFFFF)
-    return (
-        i32(bits >> u64(48)) / 65536,
-        i32(bits >> u64(32) & low) / 65536,
-        i32(bits >> u64(16) & low) / 65536,
-    )
+    return (i32(bits >> u64(48)) / 65536, i32(bits >> u64(32) & low) / 65536, i32(bits >> u64(16) & low) / 65536)
 
 
 @inlined

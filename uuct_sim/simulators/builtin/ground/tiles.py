@@ -22,7 +22,7 @@ LEVELS = 48
 TILE_BITS = 6
 TILE = 1 << TILE_BITS
 STRIDE = TILE + 1  # a tile repeats its neighbours' first row and column, for bilinear lookups
-INDEX_SIDE = 256  # the index wraps around after this many tiles
+WRAP = 256  # the table of slots wraps around after this many tiles
 TEXELS_PER_PIXEL = 7  # room for about three pictures
 TEXELS_PER_CACHE_LINE = 16
 STALE_AFTER = 60  # blocks; a tile unused for longer has probably left the processor's cache
@@ -33,7 +33,7 @@ class TileCache(NamedTuple):
     pairs: Array  # the same memory, as `texel_pairs`
     contents: Array  # [slot]: the level, x and y of the tile in it
     last_used: Array  # [slot]
-    index: Array  # [level][y][x]: the slot that last took this tile, or one a whole wrap away
+    slots: Array  # [level][y][x]: the slot that last took this tile, or one a whole wrap away
     style: GroundStyle
     light: tuple[float, float, float]
     textures: Array
@@ -42,14 +42,14 @@ class TileCache(NamedTuple):
 
 
 def new_cache(style: GroundStyle, light: Sunlight, pixels: int) -> TileCache:
-    slots = TEXELS_PER_PIXEL * pixels // TILE**2 + 512
-    texels = np.zeros((slots, STRIDE * STRIDE), np.uint32)
+    count = TEXELS_PER_PIXEL * pixels // TILE**2 + 512
+    texels = np.zeros((count, STRIDE * STRIDE), np.uint32)
     return TileCache(
         texels,
         texel_pairs(texels),
-        contents=np.full((slots, 3), -1),
-        last_used=np.zeros(slots, np.int64),
-        index=np.zeros((LEVELS, INDEX_SIDE, INDEX_SIDE), np.int32),
+        contents=np.full((count, 3), -1),
+        last_used=np.zeros(count, np.int64),
+        slots=np.zeros((LEVELS, WRAP, WRAP), np.int32),
         style=style,
         light=light.on_ground,
         textures=noise.noise_textures(),
@@ -76,23 +76,14 @@ def _read_ahead(cache: TileCache, slot: int) -> None:
 def _bake(cache: TileCache, level: int, tile_x: int, tile_y: int, out: Array) -> None:
     style, grains, (red_light, green_light, blue_light) = cache.style, cache.grains, cache.light
     texel = texel_size(level)
-    first_x, first_y = (
-        (tile_x * TILE + 0.5) * texel + style.shift_x,
-        (tile_y * TILE + 0.5) * texel + style.shift_y,
-    )
+    first_x, first_y = ((tile_x * TILE + 0.5) * texel + style.shift_x, (tile_y * TILE + 0.5) * texel + style.shift_y)
     for layer, (period, angle) in enumerate(GRAIN_LAYERS):
         cos, sin = math.cos(angle) / period, math.sin(angle) / period
         u = cos * texel, -sin * texel, cos * first_x - sin * first_y
         v = sin * texel, cos * texel, sin * first_x + cos * first_y
         texture = noise.GENERAL if layer < 3 else noise.BLADES
         noise.sample(
-            cache.textures,
-            texture,
-            (u, v, (0.0, 0.0, 1.0)),
-            texel / period,
-            STRIDE,
-            cache.taps,
-            grains[layer],
+            cache.textures, texture, (u, v, (0.0, 0.0, 1.0)), texel / period, STRIDE, cache.taps, grains[layer]
         )
     for row in range(STRIDE):
         for column in range(STRIDE):
@@ -105,12 +96,12 @@ def _bake(cache: TileCache, level: int, tile_x: int, tile_y: int, out: Array) ->
 @lean_kernel
 def fetch(cache: TileCache, level: int, tiles_x: range, tiles_y: range, now: int, offsets: Array) -> None:
     """Make sure that these tiles are baked. `offsets[y][x]` receives where each begins in `cache.pairs`."""
-    contents, last_used, index = cache.contents, cache.last_used, cache.index
+    contents, last_used, slots = cache.contents, cache.last_used, cache.slots
     for row, y in enumerate(tiles_y):
         for column, x in enumerate(tiles_x):
-            slot = index[level, y % INDEX_SIDE, x % INDEX_SIDE]
+            slot = slots[level, y % WRAP, x % WRAP]
             if (contents[slot, 0], contents[slot, 1], contents[slot, 2]) != (level, x, y):
-                slot = index[level, y % INDEX_SIDE, x % INDEX_SIDE] = np.argmin(last_used)
+                slot = slots[level, y % WRAP, x % WRAP] = np.argmin(last_used)
                 contents[slot, 0], contents[slot, 1], contents[slot, 2] = level, x, y
                 _bake(cache, level, x, y, cache.texels[slot])
             elif now - last_used[slot] > STALE_AFTER:

@@ -58,10 +58,7 @@ def _parts(points: Points, build: Build, joints: Array) -> _Parts:
     sections = np.column_stack([_TRUNK[:, 0], _TRUNK[:, 1:4] + female * _TRUNK[:, 4:7] + fat * _TRUNK[:, 7:]])
     arm_girth, leg_girth = 1 + 0.28 * fat - 0.09 * female, 1 + 0.2 * fat + 0.04 * female
 
-    skull, jaw = (
-        blob(points, SKULL, (0.056, 0.044, 0.052)),
-        blob(points, (0.02, 0, 0.912), (0.037, 0.035, 0.044)),
-    )
+    skull, jaw = (blob(points, SKULL, (0.056, 0.044, 0.052)), blob(points, (0.02, 0, 0.912), (0.037, 0.035, 0.044)))
     nose = blob(points, (0.058, 0, 0.918), (0.009, 0.007, 0.013))
     neck = tube(points, (-0.016, 0, 0.84), (-0.004, 0, 0.91), [0.031 * arm_girth**0.6])
     shoulder, elbow, wrist = joints[bone.LEFT_ARM : bone.LEFT_HAND + 1]

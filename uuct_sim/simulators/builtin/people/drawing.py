@@ -50,11 +50,7 @@ def depth_of(view: View, point: Vector) -> float:
 @inlined
 def _blended(bones: Array, vertex: np.void, row: int, column: int) -> float:
     which, weights = vertex["bones"], vertex["weights"]
-    first, second, third = (
-        bones[which[0], row, column],
-        bones[which[1], row, column],
-        bones[which[2], row, column],
-    )
+    first, second, third = (bones[which[0], row, column], bones[which[1], row, column], bones[which[2], row, column])
     return weights[0] * first + weights[1] * second + weights[2] * third
 
 
@@ -77,11 +73,7 @@ def skin(mesh: Mesh, bones: Array, floor: float) -> Array:
     for i in range(len(vertices)):
         points[2, i] = max(points[2, i], f32(floor + 0.002))  # toes bend against the ground
         scale = f32(1) / math.sqrt(points[3, i] ** 2 + points[4, i] ** 2 + points[5, i] ** 2 + f32(1e-12))
-        points[3, i], points[4, i], points[5, i] = (
-            scale * points[3, i],
-            scale * points[4, i],
-            scale * points[5, i],
-        )
+        points[3, i], points[4, i], points[5, i] = (scale * points[3, i], scale * points[4, i], scale * points[5, i])
     return points
 
 
@@ -184,9 +176,7 @@ def draw(
                 albedo += palette[cells[tag]] & shown
                 light += face_lights[tag // u32(raster.CELLS)] & shown
                 count -= shown
-            colour[pixel] = blend(
-                colour[pixel], _pixel(albedo, light, count), u32(raster.coverage_weight(count))
-            )
+            colour[pixel] = blend(colour[pixel], _pixel(albedo, light, count), u32(raster.coverage_weight(count)))
 
             centre = raster.sample_at(samples, patch, row, columns[i], raster.CENTRE)
             own_cm = np.floor(f32(100) / raster.nearness_of(centre, patch) + f32(0.5))

@@ -67,9 +67,7 @@ def _openness(vertices: Array, faces: Array, weights: Array, bones: Array) -> Ar
         face_areas(posed, faces[::every]),
     )
     posed, normals, centres, areas = (array.astype(np.float32) for array in arrays)
-    squared_distances = (
-        (posed**2).sum(axis=1)[:, None] + (centres**2).sum(axis=1) - 2 * posed @ centres.T + 7e-4
-    )
+    squared_distances = (posed**2).sum(axis=1)[:, None] + (centres**2).sum(axis=1) - 2 * posed @ centres.T + 7e-4
     seen_from_vertex = (normals @ centres.T - (normals * posed).sum(axis=1)[:, None]).clip(0)
     facing_vertex = (posed @ areas.T - (centres * areas).sum(axis=1)).clip(0)
     hidden = every * (seen_from_vertex * facing_vertex / squared_distances**2).sum(axis=1) / np.pi
@@ -101,23 +99,16 @@ def make_meshes(outfit: Outfit) -> list[Mesh]:
     finest, standing = list(dress(outfit)), _standing_bones(skeleton.rest_joints(*outfit.build))
     pieces, meshes = finest, []
     for share in DETAIL_SHARES:
-        pieces = [
-            _coarser(piece, int(share * len(fine.faces))) for piece, fine in zip(pieces, finest, strict=True)
-        ]
+        pieces = [_coarser(piece, int(share * len(fine.faces))) for piece, fine in zip(pieces, finest, strict=True)]
         meshes.append(_join(outfit, pieces, standing))
     return meshes
 
 
 def build_figures(seed: int, cast: list[Person]) -> Figures:
     """Person n looks the same whatever the size of the cast."""
-    outfits = [
-        draw_outfit(generator(seed, "outfit", n), person.female)
-        for n, person in enumerate(cast[:MOST_OUTFITS])
-    ]
+    outfits = [draw_outfit(generator(seed, "outfit", n), person.female) for n, person in enumerate(cast[:MOST_OUTFITS])]
     worn = list(range(len(outfits)))
-    by_sex = {
-        sex: [n for n, outfit in enumerate(outfits) if outfit.build.female == sex] for sex in (False, True)
-    }
+    by_sex = {sex: [n for n, outfit in enumerate(outfits) if outfit.build.female == sex] for sex in (False, True)}
     for n, person in enumerate(cast[MOST_OUTFITS:]):
         worn.append(by_sex[person.female][n % len(by_sex[person.female])])
 
@@ -127,13 +118,9 @@ def build_figures(seed: int, cast: list[Person]) -> Figures:
     spans = np.stack([ends - counts, ends], axis=-1).reshape(len(outfits), len(DETAIL_SHARES), 4)
     vertices, faces, cells = zip(*meshes, strict=True)
     return Figures(
-        meshes=Mesh(
-            np.concatenate(vertices, dtype=VERTEX), np.vstack(faces), np.ascontiguousarray(np.vstack(cells))
-        ),
+        meshes=Mesh(np.concatenate(vertices, dtype=VERTEX), np.vstack(faces), np.ascontiguousarray(np.vstack(cells))),
         spans=spans[worn],
         palettes=np.array([draw_palette(generator(seed, "colours", n)) for n in range(len(cast))]),
         joints=np.array([skeleton.rest_joints(*outfit.build) for outfit in outfits])[worn],
-        manners=np.array(
-            [gait.draw_manner(generator(seed, "manner", n)) for n in range(len(cast))], gait.MANNER
-        ),
+        manners=np.array([gait.draw_manner(generator(seed, "manner", n)) for n in range(len(cast))], gait.MANNER),
     )

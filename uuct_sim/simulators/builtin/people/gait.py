@@ -117,12 +117,8 @@ def _place_foot(walker: np.void, side: int, stride: Stride) -> Foot:
     # The heel or the ball stays where it would be if the foot lay flat on its print.
     pivot = bone.HEEL if pitch > 0 else bone.BALL
     from_print = plus(rotate(yaw, (pivot, 0.0, 0.0)), rotate(rotation, (-pivot, 0.0, bone.ANKLE_HEIGHT)))
-    offset = (walker["footprint"][side] - walker["place"]) * cmath.rect(
-        1 / walker["stature"], -walker["heading"]
-    )
-    clearance = (
-        0.016 * math.sin(math.pi * swing) + 0.1 * stride.running * math.sin(math.pi * swing**0.62) ** 2
-    )
+    offset = (walker["footprint"][side] - walker["place"]) * cmath.rect(1 / walker["stature"], -walker["heading"])
+    clearance = 0.016 * math.sin(math.pi * swing) + 0.1 * stride.running * math.sin(math.pi * swing**0.62) ** 2
     bearing = max(smoothstep(0.25, 0.0, swing), smoothstep(0.6, 1.0, swing))
     return Foot(plus(from_print, (offset.real, -offset.imag, clearance)), rotation, bearing)
 
@@ -202,18 +198,14 @@ def _pose(walker: np.void, manner: np.void, joints: Array, rotations: Array) -> 
     """Fill in every bone's rotation in the walker's own frame. Returns where the pelvis is."""
     speed, stature = abs(walker["velocity"]), walker["stature"]
     size = min(speed / footsteps.cadence(speed, stature) / (0.8 * stature), 1.15)
-    stride = Stride(
-        footsteps.moving_share(speed), footsteps.running_share(speed), size, math.tau * walker["phase"]
-    )
+    stride = Stride(footsteps.moving_share(speed), footsteps.running_share(speed), size, math.tau * walker["phase"])
     moving, running, _, angle = stride
     sway = _pose_trunk(walker, manner, stride, rotations)
 
     leg_length = length(_segment(joints, bone.LEFT_THIGH)) + length(_segment(joints, bone.LEFT_SHANK))
     # A walker is highest over the standing leg, and a runner lowest.
     bounce = lerp(
-        0.008 * size * math.cos(2 * angle - 1.2 * math.pi),
-        -0.02 * math.cos(2 * angle - 0.68 * math.pi),
-        running,
+        0.008 * size * math.cos(2 * angle - 1.2 * math.pi), -0.02 * math.cos(2 * angle - 0.68 * math.pi), running
     )
     height = bone.ANKLE_HEIGHT + leg_length * (0.997 - 0.013 * size - 0.02 * running) + moving * bounce
     pelvis_rotation, rest = _stored(rotations, bone.PELVIS), vector_at(joints, bone.PELVIS)
@@ -240,11 +232,7 @@ def pose_people(walkers: Array, origin: complex, joints: Array, manners: Array) 
     for person in range(len(walkers)):
         walker, rest = walkers[person], joints[person]
         place = _pose(walker, manners[person], rest, rotations)
-        facing, stature, offset = (
-            inverse(about_z(walker["heading"])),
-            walker["stature"],
-            walker["place"] - origin,
-        )
+        facing, stature, offset = (inverse(about_z(walker["heading"])), walker["stature"], walker["place"] - origin)
         for which in range(bone.BONES):
             parent = bone.PARENTS[which]
             if which != bone.PELVIS:

@@ -77,9 +77,7 @@ def paint(outfit: Outfit, piece: Piece) -> Array:
     shades *= 1 + (in_top | in_bottom) * (0.45 * folds[noise.SOFT] + 0.18 * folds[noise.ROUGH])
     shades *= 1 + (in_bottom & ~in_top) * 0.25 * folds[noise.CLOUDY]
     # Hems are darker, and throw a thin shadow on what is under them.
-    shades *= np.where(
-        in_top, 0.75 + 0.25 * ramp(0, 0.008, covered.top), 1 - 0.45 * ramp(-0.016, 0, covered.top)
-    )
+    shades *= np.where(in_top, 0.75 + 0.25 * ramp(0, 0.008, covered.top), 1 - 0.45 * ramp(-0.016, 0, covered.top))
 
     materials[in_hair] = Material.HAIR
     shades[in_hair] = 1 + 0.7 * _noise_at(3 * y[in_hair], 0.4 * (x + z)[in_hair])[noise.ROUGH]

@@ -48,9 +48,7 @@ def loft(points: Points, sections: Array) -> Array:
     bottom, top = sections[0, 0], sections[-1, 0]
     outline = PchipInterpolator(sections[:, 0], sections[:, 1:])(np.clip(z, bottom, top))
     half_width, front, back = np.moveaxis(outline, -1, 0)
-    radius = (np.abs(y / half_width) ** 2.4 + np.abs((2 * x - front - back) / (front - back)) ** 2.4) ** (
-        1 / 2.4
-    )
+    radius = (np.abs(y / half_width) ** 2.4 + np.abs((2 * x - front - back) / (front - back)) ** 2.4) ** (1 / 2.4)
     return np.maximum((radius - 1) * (front - back) / 2, np.maximum(bottom - z, z - top))
 
 

@@ -10,16 +10,7 @@ from scipy import sparse
 from uuct_sim.compiled import Array
 from uuct_sim.simulators.builtin.people import skeleton as bone
 from uuct_sim.simulators.builtin.people.body import SKULL, Body, make_body
-from uuct_sim.simulators.builtin.people.shapes import (
-    Points,
-    blob,
-    fuse,
-    loft,
-    ramp,
-    surface,
-    tube,
-    vertex_normals,
-)
+from uuct_sim.simulators.builtin.people.shapes import Points, blob, fuse, loft, ramp, surface, tube, vertex_normals
 from uuct_sim.simulators.builtin.people.wardrobe import Material, Outfit
 
 
@@ -58,9 +49,7 @@ def coverage(outfit: Outfit, points: Array, on_arm: Array) -> Coverage:
         hem = 0.56
     else:
         hem = 0.505 if outfit.outerwear else 0.56 - 0.045 * outfit.looseness
-    cuff = {"trousers": 0.05, "shorts": 0.31 + 0.08 * outfit.build.female, "skirt": under_skirt}[
-        outfit.bottom
-    ]
+    cuff = {"trousers": 0.05, "shorts": 0.31 + 0.08 * outfit.build.female, "skirt": under_skirt}[outfit.bottom]
 
     down_arm = np.linalg.norm(np.column_stack([x, np.abs(y), z]) - shoulder, axis=1) * ramp(0.2, 0.6, on_arm)
     collar = neck[2] + 0.002 + 0.012 * outfit.outerwear - 0.42 * (x - neck[0]).clip(0)
@@ -84,18 +73,11 @@ def _clothed(outfit: Outfit, body: Body) -> Array:
     for step in (0.5, -0.4) * 3:
         vertices = vertices + step * cloth * (edges @ vertices - neighbours * vertices) / neighbours.clip(1)
 
-    top_swell = (
-        0.004
-        + 0.005 * outfit.outerwear
-        + 0.004 * outfit.looseness
-        + 0.006 * ramp(0.72, 0.6, z) * (1 - on_arm)
-    )
+    top_swell = 0.004 + 0.005 * outfit.outerwear + 0.004 * outfit.looseness + 0.006 * ramp(0.72, 0.6, z) * (1 - on_arm)
     if outfit.top == "coat":
         top_swell *= np.maximum(ramp(0.48, 0.58, z), on_arm)  # the coat's tails are a piece of their own
     bottom_swell = 0.002 + outfit.looseness * (0.002 + 0.011 * ramp(0.36, 0.1, z))
-    swell = np.maximum(in_top * top_swell, in_bottom * bottom_swell) + 0.006 * ramp(
-        -0.005, 0.012, covered.hair
-    )
+    swell = np.maximum(in_top * top_swell, in_bottom * bottom_swell) + 0.006 * ramp(-0.005, 0.012, covered.hair)
     return vertices + vertex_normals(vertices, faces) * swell[:, None]
 
 
@@ -138,9 +120,7 @@ def _hair(style: str) -> Piece:
 
     vertices, faces = surface(solid, (-0.147, -0.08, 0.748), (0.093, 0.08, 1.028), 0.007, 260)
     on_head = ramp(0.8, 0.9, vertices[:, 2])
-    return Piece(
-        vertices, faces, _weights(len(vertices), {bone.HEAD: on_head, bone.CHEST: 1 - on_head}), Material.HAIR
-    )
+    return Piece(vertices, faces, _weights(len(vertices), {bone.HEAD: on_head, bone.CHEST: 1 - on_head}), Material.HAIR)
 
 
 @cache
@@ -152,9 +132,7 @@ def _hat(style: str) -> Piece:
         flat = blob((points[0], points[1], np.zeros(1)), (0.003, 0, 0), (0.095, 0.088, 1))
         return np.minimum(crown, np.maximum(flat, np.abs(points[2] - 0.964) - 0.005))
 
-    return _rigid(
-        surface(solid, (-0.117, -0.11, 0.928), (0.123, 0.11, 1.038), 0.004, 180), bone.HEAD, Material.HAT
-    )
+    return _rigid(surface(solid, (-0.117, -0.11, 0.928), (0.123, 0.11, 1.038), 0.004, 180), bone.HEAD, Material.HAT)
 
 
 @cache
@@ -190,9 +168,7 @@ def _skirt(outfit: Outfit, hips: Array, waist: Array) -> Piece:
         bone.LEFT_THIGH: on_legs * left,
         bone.RIGHT_THIGH: on_legs * (1 - left),
     }
-    return Piece(
-        vertices, faces, _weights(len(vertices), shares), Material.TOP if is_coat else Material.BOTTOM
-    )
+    return Piece(vertices, faces, _weights(len(vertices), shares), Material.TOP if is_coat else Material.BOTTOM)
 
 
 def _under_hat(piece: Piece) -> Piece:

@@ -119,9 +119,7 @@ def draw_palette(rng: np.random.Generator) -> Array:
         Material.HAT: _pick_worn(rng, TOPS),
         Material.UNDERSHIRT: 0.32 * accent + 0.48 * accent[1],
     }
-    materials = np.vstack(
-        [[colours[key] for key in sorted(colours)], np.linspace(top, accent, ACCENT_STEPS + 1)]
-    )
+    materials = np.vstack([[colours[key] for key in sorted(colours)], np.linspace(top, accent, ACCENT_STEPS + 1)])
     albedos = (materials[:, None] * SHADES[:, None]).clip(0, 1).reshape(-1, 3)
     return np.round(albedos * ALBEDO_STEPS).astype(np.int64) @ [1, 1 << 16, 1 << 32]
 
