@@ -49,6 +49,8 @@ def load_level(
     name, text = _find(level)
     try:
         written = _lower_keys(tomllib.loads(text))
+        if not written:  # as `uuct levels MISTYPED > mine.toml` leaves it
+            raise ValueError("the file sets nothing. Start from a copy of a shipped level: see uuct levels.")
         for key, value in changes.items():
             _override(written, key, _lower_keys(value))
         if "seed" in written:
