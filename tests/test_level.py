@@ -92,7 +92,11 @@ def test_a_mistake_is_named(overrides, message):
 def test_a_wrong_name_or_file_is_named(tmp_path):
     with pytest.raises(UuctError, match="Did you mean 'split-merge'"):
         load_level("split_merg")
-    for text, message in ((b"", "sets nothing"), (b"duration = \n", "line 1"), ("duration = 1".encode("utf-16"), "UTF-8")):
+    for text, message in (
+        (b"", "sets nothing"),
+        (b"duration = \n", "line 1"),
+        ("duration = 1".encode("utf-16"), "UTF-8"),
+    ):
         (tmp_path / "bad.toml").write_bytes(text)
         with pytest.raises(UuctError, match=message):
             load_level(tmp_path / "bad.toml")
