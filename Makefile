@@ -1,7 +1,9 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+AIRSIM := .venv-airsim
+PIP := pip install --quiet --disable-pip-version-check
+INSTALL := $(BIN)/python -m $(PIP) --editable
 
 # Values reach the commands through the environment, so spaces and quotes in them stay text.
 option = $(if $(value $(2)),$(1) "$$$(2)")
@@ -27,7 +29,7 @@ export: $(VENV)/.core ## Export SEQ=folder into the dataset OUT=folder; FORMAT=u
 test: $(VENV)/.dev ## Run the quick tests
 	$(BIN)/pytest -q -m "not slow"
 
-test-all: $(VENV)/.dev ## Run every test, with clean installs and whole levels on many seeds
+test-all: $(VENV)/.dev $(AIRSIM)/.ready ## Run every test: clean installs, many seeds, the official AirSim client
 	$(BIN)/pytest -q
 
 lint: $(VENV)/.dev ## Run ruff and mypy
@@ -35,7 +37,8 @@ lint: $(VENV)/.dev ## Run ruff and mypy
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: $(VENV)/.bench ## Time capture beside the Panda3D peer (needs EGL; see docs/benchmarks.md)
+bench: $(VENV)/.bench $(AIRSIM)/.ready ## Time capture and the AirSim client beside their peers (needs EGL)
+	$(BIN)/python benchmarks/airsim_client.py
 	$(BIN)/python benchmarks/capture_speed.py
 
 $(VENV)/.core: setup.cfg
@@ -46,4 +49,11 @@ $(VENV)/.core: setup.cfg
 
 $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: $(VENV)/.core
 	@$(INSTALL) ".[$*]"
+	@touch $@
+
+# The official client lives apart, since its RPC library needs an old msgpack. Its setup.py imports what it needs.
+$(AIRSIM)/.ready:
+	@$(PYTHON) -m venv $(AIRSIM)
+	@$(AIRSIM)/bin/python -m $(PIP) numpy msgpack-rpc-python setuptools wheel backports.ssl_match_hostname
+	@$(AIRSIM)/bin/python -m $(PIP) --no-build-isolation --no-deps airsim==1.8.1
 	@touch $@

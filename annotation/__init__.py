@@ -6,18 +6,21 @@ docs/ground-truth.md states the rule.
 
 from annotation.attributes import ATTRIBUTES, measure_attributes
 from annotation.boxes import Box, iou
+from annotation.live import LiveTarget
 from annotation.rule import FrameLabels, Group, Rule, label_frames
-from annotation.sightings import Sightings, find_contours, find_people
+from annotation.sightings import Sightings, find_contours, find_people, find_sightings
 
 __all__ = [
     "ATTRIBUTES",
     "Box",
     "FrameLabels",
     "Group",
+    "LiveTarget",
     "Rule",
     "Sightings",
     "find_contours",
     "find_people",
+    "find_sightings",
     "iou",
     "label_frames",
     "measure_attributes",

@@ -33,7 +33,17 @@ def _person_sizes(boxes: Array, remembered: Array, shape: tuple[int, int]) -> Ar
 def identified_rosters(frames: Iterable[Sightings], shape: tuple[int, int]) -> Iterator[Roster]:
     """Goes through `frames` twice."""
     returns = _find_returns(frames)
-    ids = np.array(sorted(returns), np.int32)
+    return _rosters(frames, shape, np.array(sorted(returns), np.int32), returns)
+
+
+def live_rosters(frames: Iterable[Sightings], shape: tuple[int, int], highest_id: int) -> Iterator[Roster]:
+    """With no knowledge of later frames, so a hidden person's box stays where it was."""
+    return _rosters(frames, shape, np.arange(1, highest_id + 1, dtype=np.int32), defaultdict(deque))
+
+
+def _rosters(
+    frames: Iterable[Sightings], shape: tuple[int, int], ids: Array, returns: dict[int, deque[list[int]]]
+) -> Iterator[Roster]:
     boxes, drift, sizes = np.zeros((len(ids), 4)), np.zeros((len(ids), 4)), np.zeros(len(ids))
     was_visible, rows = np.zeros(len(ids), bool), np.zeros(0, int)
     row_of = np.full(len(ids), NOBODY)  # NOBODY until first seen
@@ -44,10 +54,12 @@ def identified_rosters(frames: Iterable[Sightings], shape: tuple[int, int]) -> I
         visible[slots] = True
         for slot in np.flatnonzero(visible != was_visible):
             coming = returns[ids[slot]]
-            if visible[slot]:
+            if not coming:  # with no next sighting, stay
+                drift[slot] = 0
+            elif visible[slot]:
                 coming.popleft()
-            else:  # glide to the next sighting, or stay if there is none
-                drift[slot] = (coming[0][1:] - boxes[slot]) / (coming[0][0] - index + 1) if coming else 0
+            else:  # glide to it
+                drift[slot] = (coming[0][1:] - boxes[slot]) / (coming[0][0] - index + 1)
         boxes += drift
         boxes[slots] = seen.boxes
         sizes[slots] = _person_sizes(seen.boxes, sizes[slots], shape)

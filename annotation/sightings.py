@@ -62,6 +62,10 @@ def find_contours(mask: Array) -> Sightings:
     return Sightings(table[1:])
 
 
+def find_sightings(mask: Array, has_ids: bool) -> Sightings:
+    return find_people(mask) if has_ids else find_contours(mask)
+
+
 @kernel
 def _measure(ids: Array, highest: int) -> Array:
     height, width = ids.shape

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import msgpack
 import numpy as np
 
 WIRE = Path(__file__).parent / "fixtures" / "airsim-wire"
@@ -14,6 +15,18 @@ def recorded(number):
     """The request and the reply of one call to a real AirSim server."""
     call = json.loads(next(WIRE.glob(f"{number:02d}-*.json")).read_text())
     return bytes.fromhex(call["request_hex"]), bytes.fromhex(call["response_hex"])
+
+
+def recorded_reply(number):
+    """Its error and its result."""
+    return msgpack.unpackb(recorded(number)[1])[2:]
+
+
+def form(value):
+    """Keys in order, and types, without the values."""
+    if isinstance(value, dict):
+        return [(key, form(item)) for key, item in value.items()]
+    return {repr(form(item)) for item in value} if isinstance(value, list) else type(value)
 
 
 def back_project(depth, intrinsics, camera):

@@ -1,15 +1,18 @@
+import json
 import os
 import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import uuct_sim
 from tests.helpers import contents
+from uuct_sim.simulators.airsim.rpc import Client
 
 ROOT = Path(__file__).parents[1]
 UUCT = [sys.executable, "-m", "uuct_sim.cli"]
@@ -28,7 +31,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_a_printed_level_can_be_captured_annotated_and_exported(tmp_path):
-    assert len(uuct(tmp_path, "levels").stdout.splitlines()) == 8
+    assert len(uuct(tmp_path, "levels").stdout.splitlines()) == 9
     (tmp_path / "my level.toml").write_text(uuct(tmp_path, "levels", "follow").stdout)
     options = ["--seed", "3", "--frames", "5", "--set", "ground.kind=park", "--set", "uav.altitude = [9, 9.5]"]
     result = uuct(tmp_path, "capture", "my level.toml", *TINY, *options)
@@ -56,6 +59,8 @@ def test_a_printed_level_can_be_captured_annotated_and_exported(tmp_path):
         ("capture follow --layers rgb,dept", "Did you mean 'depth'?"),
         ("capture follow --sim unreal", "airsim://HOST:PORT"),
         ("capture follow --sim airsim://127.0.0.1:{port}", "No simulator at"),
+        ("capture unreal-example", "Give --sim airsim://"),
+        ("capture follow --set uav.flight=real", "uav.flight"),
         ("annotate nowhere", "no such folder"),
         ("export . --format cocoa --out set", "Unknown format"),
         ("serve follow --crowd pose", "Did you mean 'posed'?"),
@@ -70,21 +75,34 @@ def test_a_mistake_ends_in_one_line_and_leaves_nothing(tmp_path, arguments, mess
     assert list(tmp_path.iterdir()) == []
 
 
-def test_ctrl_c_stops_a_capture_from_a_served_world_cleanly(tmp_path):
-    command = [*UUCT, "serve", "follow", "--crowd", "posed", "--port", "0", *TINY]
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_capture_leaves_the_simulator_running(tmp_path, stop):
+    command = [*UUCT, "serve", "follow", "--port", "0", *TINY]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            command = [*UUCT, "capture", "follow", "--sim", server.stdout.readline().strip(), *TINY]
+            url = server.stdout.readline().strip()
+            command = [*UUCT, "capture", "unreal-example", "--sim", url, "--set", "uav.flight=real", *TINY]
             capture = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
-            while not (tmp_path / "out/follow-0/img/000003.jpg").exists():
+            while not (tmp_path / "out/unreal-example-0/img/000003.jpg").exists():
                 assert capture.poll() is None
                 time.sleep(0.02)
-            capture.send_signal(signal.SIGINT)
+            capture.send_signal(stop)
             assert "Traceback" not in capture.communicate(timeout=60)[1]
+            with closing(Client(url)) as client:
+                assert client.call_all([("simIsPaused",), ("isApiControlEnabled", "")]) == [False, False]
         finally:
             server.terminate()
     assert capture.returncode == 130
-    assert not uuct_sim.Sequence(tmp_path / "out/follow-0").info.complete
+    assert not uuct_sim.Sequence(tmp_path / "out/unreal-example-0").info.complete
+
+
+def test_settings_are_printed_and_the_doctor_exits_by_what_it_finds(tmp_path):
+    assert json.loads(uuct(tmp_path, "settings", "follow").stdout)["LocalHostIp"] == "127.0.0.1"
+    with uuct_sim.serve("follow", port=0, size=(160, 90), people=4, progress=False) as server:
+        well, ill = (uuct(tmp_path, "doctor", "--sim", server.url, "unreal-example", *more) for more in (TINY, []))
+    assert (well.returncode, ill.returncode) == (0, 1)
+    assert "ok       trial frames" in well.stdout
+    assert "failed   vehicle and camera: The simulator's scene image is 160x90" in ill.stdout
 
 
 def test_make_passes_awkward_names_as_text(tmp_path):

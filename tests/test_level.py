@@ -13,7 +13,7 @@ NAMES = ["follow", "jitter", "scale-change", "split-leave", "split-merge", "stat
 
 
 def test_the_shipped_levels_keep_to_the_papers_world():
-    assert list(levels()) == NAMES
+    assert list(levels()) == sorted([*NAMES, "unreal-example"])
     for name in NAMES:
         for seed in range(20):
             level = load_level(name, seed=seed)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from uuct_sim.pipelines.annotate import annotate
     from uuct_sim.pipelines.capture import capture
     from uuct_sim.pipelines.stream import LabelledFrame, stream
+    from uuct_sim.pipelines.unreal import doctor, settings
     from uuct_sim.server import Server, serve
     from uuct_sim.storage.sequence import Sequence
 
@@ -23,10 +24,12 @@ __all__ = [
     "UuctError",
     "annotate",
     "capture",
+    "doctor",
     "export",
     "levels",
     "load_level",
     "serve",
+    "settings",
     "stream",
 ]
 
@@ -38,10 +41,12 @@ _HOMES = {
     "Server": "server",
     "annotate": "pipelines.annotate",
     "capture": "pipelines.capture",
+    "doctor": "pipelines.unreal",
     "export": "exporters",
     "levels": "level",
     "load_level": "level",
     "serve": "server",
+    "settings": "pipelines.unreal",
     "stream": "pipelines.stream",
 }
 

@@ -14,12 +14,12 @@ FARTHEST_DEPTH_CM = 65535
 @dataclass(frozen=True, eq=False)
 class Frame:
     index: int  # from 0; files count from 1
-    time: float  # seconds
+    time: float  # seconds; a repeated frame has the time of the one that it repeats
     camera: Pose
     colour: NDArray[np.uint8]  # blue, green, red, and perhaps a fourth byte that means nothing
     ids: NDArray[np.uint8 | np.uint16]  # the person at each pixel's centre, or 0
     depth_cm: NDArray[np.uint16]  # along the optical axis; 0 for no surface, or one beyond 655 m
-    positions: Floats  # row n is x, y, z of the ground under person n + 1
+    positions: Floats  # rows of a person's id, then x, y, z of the ground under them
 
     @property
     def rgb(self) -> NDArray[np.uint8]:
@@ -29,6 +29,11 @@ class Frame:
     def depth(self) -> NDArray[np.float32]:
         """Metres."""
         return np.divide(self.depth_cm, 100, dtype=np.float32)
+
+
+def with_ids(positions: Floats) -> Floats:
+    """`Frame.positions` for people 1, 2, 3 and on."""
+    return np.column_stack([np.arange(1, len(positions) + 1), positions])
 
 
 def id_type(people: int) -> type[np.uint8 | np.uint16]:

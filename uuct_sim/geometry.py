@@ -57,8 +57,20 @@ class Intrinsics:
         focal = width / 2 / math.tan(math.radians(horizontal_degrees) / 2)
         return cls(focal, focal, width / 2, height / 2)
 
+    def to_world(self, camera: Pose, columns: ArrayLike, rows: ArrayLike, depths: ArrayLike) -> Floats:
+        """The points that pixels show. Columns and rows count from 0."""
+        right, down = (np.add(columns, 0.5) - self.cx) / self.fx, (np.add(rows, 0.5) - self.cy) / self.fy
+        local = np.column_stack([np.ones(len(right)), right, down]) * np.reshape(depths, (-1, 1))
+        return local @ camera.rotation.as_matrix().T + camera.position
+
     def projection(self, camera: Pose) -> Floats:
         """The 3x4 matrix from a world point to (column x depth, row x depth, depth)."""
         lens = np.array([[self.cx, self.fx, 0], [self.cy, 0, self.fy], [1, 0, 0]])
         turn = lens @ camera.rotation.as_matrix().T
         return np.column_stack([turn, -turn @ camera.position])
+
+    def shows_within(self, camera: Pose, points: Floats, box: tuple[int, int, int, int]) -> NDArray[np.bool_]:
+        """Which points fall in a box of left, top, right, bottom."""
+        projection, (left, top, right, bottom) = self.projection(camera), box
+        x, y, depth = projection[:, :3] @ points.T + projection[:, 3:]
+        return (left * depth <= x) & (x < right * depth) & (top * depth <= y) & (y < bottom * depth)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 
 from uuct_sim.cli.commands import app
@@ -13,6 +14,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("uuct_sim").setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` also leaves a simulator running
     try:
         app()
     except UuctError as error:

@@ -57,6 +57,7 @@ def capture(
     settings: options.Settings = None,
     layers: Annotated[str, typer.Option(metavar="LIST", help="The layers to store.")] = "rgb,seg,depth",
     jobs: options.Jobs = None,
+    timeout: options.Timeout = 60,
 ) -> None:
     """Fly over a level's crowd and write one annotated sequence."""
     sequence = uuct_sim.capture(
@@ -69,6 +70,7 @@ def capture(
         people=people,
         overrides=options.read_settings(settings),
         layers=layers,
+        timeout=timeout,
         jobs=jobs,
     )
     _print_summary(sequence)
@@ -130,3 +132,37 @@ def serve(
         print(server.url, flush=True)
         print(f"Serving {level}. Ctrl-C stops it.", file=sys.stderr)
         server.wait()
+
+
+@app.command("settings")
+def write_settings(
+    level: options.LevelName,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: print them]")] = None,
+    port: Annotated[int, typer.Option(metavar="N")] = 41451,
+    size: options.Size = None,
+    settings: options.Settings = None,
+) -> None:
+    """Write the settings.json that AirSim needs for a level."""
+    overrides = options.read_settings(settings)
+    text = uuct_sim.settings(level, out, port=port, size=options.read_size(size), overrides=overrides)
+    print(out or text.rstrip())
+
+
+@app.command()
+def doctor(
+    level: options.LevelName,
+    sim: Annotated[str, typer.Option(metavar="URL")] = "airsim://127.0.0.1:41451",
+    seed: options.Seed = 0,
+    size: options.Size = None,
+    people: options.People = None,
+    settings: options.Settings = None,
+    timeout: options.Timeout = 60,
+) -> None:
+    """Check a running simulator against a level, and say how to mend each failure."""
+    overrides = options.read_settings(settings)
+    findings = uuct_sim.doctor(
+        level, sim=sim, seed=seed, size=options.read_size(size), people=people, overrides=overrides, timeout=timeout
+    )
+    for point, status, detail in findings:
+        print(f"{status:8} {point}: {detail}")
+    raise typer.Exit(any(finding.status == "failed" for finding in findings))

@@ -16,6 +16,7 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change one key of the level, as in uav.altitude=30."),
 ]
+Timeout = Annotated[float, typer.Option(metavar="S", help="Seconds that AirSim may take over one call.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Threads.  [default: one a core]")]
 
 

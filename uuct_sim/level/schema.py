@@ -114,7 +114,15 @@ class Crowd(Table):
     loop: bool = False
     timeline: list[Annotated[Event, Field(discriminator="do"), BeforeValidator(_lower_verb)]] = Field(default=[])
     ids: Literal["each", "shared"] = "each"
-    driver: Literal["posed"] = "posed"
+    driver: Literal["posed", "unreal"] = "posed"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _choose_driver(cls, written: Any) -> Any:
+        """People are posed only where the level has a script for them."""
+        if isinstance(written, dict) and not (written.get("timeline") or written.get("path")):
+            return {"driver": "unreal"} | written
+        return written
 
     @field_validator("path")
     @classmethod
@@ -132,6 +140,7 @@ class UavChange(Table):
 
 class Uav(Table):
     mode: Literal["follow", "orbit", "fixed", "waypoints"] = "follow"
+    flight: Literal["posed", "real"] = "posed"
     altitude: Altitude = 18
     pitch: Pitch = 45
     yaw: Angle = 0
@@ -163,6 +172,7 @@ class Uav(Table):
 
 
 class Unreal(Table):
+    map: str = ""
     actors: str = "Person_.*"
     vehicle: str = ""
     camera: str = "front_center"

@@ -19,11 +19,11 @@ from uuct_sim.frame import Frame
 from uuct_sim.level import Level, LevelSource, load_level
 from uuct_sim.pipelines.annotate import annotate
 from uuct_sim.pipelines.labelling import write_labels
-from uuct_sim.pipelines.running import compile_notice, count_jobs, progress_bar, split_frames, work_through
+from uuct_sim.pipelines.running import compile_notice, count_jobs, progress_bar, split_frames, work_behind, work_through
 from uuct_sim.pipelines.spool import Spool
 from uuct_sim.simulators import Simulator, open_simulator, simulator_kind
 from uuct_sim.storage import files, writer
-from uuct_sim.storage.info import AnnotationSettings, Identity, SequenceInfo
+from uuct_sim.storage.info import AnnotationSettings, Identity, SequenceInfo, write_info
 from uuct_sim.storage.sequence import PathLike, Sequence
 
 log = logging.getLogger(__name__)
@@ -41,6 +41,7 @@ def capture(
     overrides: Mapping[str, Any] | None = None,
     layers: Iterable[str] = tuple(files.LAYERS),
     jobs: int | None = None,
+    timeout: float = 60,
     progress: bool = True,
 ) -> Sequence:
     """Write one annotated sequence into `out` (default `out/LEVEL-SEED`). The arguments are `uuct capture`'s."""
@@ -57,11 +58,14 @@ def capture(
             return annotate(folder, jobs=jobs, progress=progress)[0]
         info.annotation = earlier.info.annotation
     with compile_notice(progress), ExitStack() as temporary:
-        with open_simulator(sim, resolved) as simulator:
+        with open_simulator(sim, resolved, timeout) as simulator:
             info.intrinsics = simulator.intrinsics
-            info.people = [Identity(id=number, name=name) for number, name in enumerate(simulator.people, 1)]
+            info.segmentation = "each" if simulator.has_ids else "shared"
+            info.positions = "simulator" if simulator.exact_positions else "depth"
             writer.begin(folder, info)
             spool = _record(simulator, folder, info, threads, progress, temporary)
+            info.people = [Identity(id=number, name=name) for number, name in enumerate(simulator.people, 1)]
+        write_info(folder, info)
         sequence = Sequence(folder)
         write_labels(sequence, spool, info.annotation, progress)
     return sequence
@@ -122,11 +126,18 @@ def _record(
     spool = temporary.enter_context(closing(Spool(folder, len(ranges), info.segmentation == "each")))
     writers = [temporary.enter_context(closing(writer.RangeWriter(folder, info.layers))) for _ in ranges]
 
+    times = np.zeros(info.frames)
+
     def store(part: int, frame: Frame) -> None:
         writers[part].write(frame)
         spool.add(part, frame.ids)
+        times[frame.index] = frame.time
 
-    work = ((simulator.frames(one.start, one.stop), partial(store, part)) for part, one in enumerate(ranges))
-    work_through(work, progress_bar("capturing", info.frames, progress))
+    bar = progress_bar("capturing", info.frames, progress)
+    if simulator.independent_frames:
+        work_through(((simulator.frames(r.start, r.stop), partial(store, part)) for part, r in enumerate(ranges)), bar)
+    else:
+        work_behind(simulator.frames(0, info.frames), partial(store, 0), bar)
+    info.repeated_frames = int(np.count_nonzero(np.diff(times) == 0))
     writer.join_tables(folder, writers)
     return spool

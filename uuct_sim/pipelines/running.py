@@ -63,6 +63,17 @@ def work_through(ranges: Iterable[tuple[Iterable[Item], Callable[[Item], None]]]
             stopping.set()
 
 
+def work_behind(items: Iterable[Item], handle: Callable[[Item], None], bar: tqdm) -> None:
+    """Handle each item in another thread while this one waits for the next, where Ctrl-C can reach it."""
+    with bar, ThreadPoolExecutor(1) as pool:
+        job = pool.submit(lambda: None)
+        for item in items:
+            job.result()
+            job = pool.submit(handle, item)
+            bar.update()
+        job.result()
+
+
 class _CompileNotice(event.Listener):
     said = False
 

@@ -6,13 +6,9 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
-from annotation import Sightings, find_contours, find_people
+from annotation import Sightings, find_sightings
 from annotation.sightings import COLUMNS
 from uuct_sim.compiled import Array
-
-
-def sight(ids: Array, has_ids: bool) -> Sightings:
-    return find_people(ids) if has_ids else find_contours(ids)
 
 
 class Spool:
@@ -23,7 +19,7 @@ class Spool:
         self._has_ids = has_ids
 
     def add(self, part: int, ids: Array) -> None:
-        seen = sight(ids, self._has_ids)
+        seen = find_sightings(ids, self._has_ids)
         self._files[part].write(len(seen).to_bytes(4) + seen.table.tobytes())
 
     def __iter__(self) -> Iterator[Sightings]:

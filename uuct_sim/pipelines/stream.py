@@ -4,13 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from annotation import Box, FrameLabels, label_frames
+from annotation import Box, FrameLabels, find_sightings, label_frames
 from uuct_sim.frame import Frame
 from uuct_sim.geometry import Intrinsics
 from uuct_sim.level import Level, LevelSource, load_level
 from uuct_sim.pipelines.capture import count_frames
 from uuct_sim.pipelines.running import compile_notice, count_jobs, progress_bar, split_frames, work_through
-from uuct_sim.pipelines.spool import sight
 from uuct_sim.simulators import open_simulator
 
 
@@ -48,7 +47,7 @@ def _stream(level: Level, frames: int, threads: int, progress: bool) -> Iterator
     has_ids, sightings = level.crowd.ids == "each", {}
 
     def measure(frame: Frame) -> None:
-        sightings[frame.index] = sight(frame.ids, has_ids)
+        sightings[frame.index] = find_sightings(frame.ids, has_ids)
 
     with compile_notice(progress), open_simulator("builtin", level) as simulator:
         work = ((simulator.frames(one.start, one.stop), measure) for one in split_frames(frames, threads))

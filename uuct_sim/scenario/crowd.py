@@ -9,14 +9,13 @@ from uuct_sim.level import schema
 from uuct_sim.randomness import generator
 from uuct_sim.scenario import avoidance
 from uuct_sim.scenario.behaviours import Behaviour, Dispersal, Formation, Habits, Wandering
+from uuct_sim.scenario.flight import NEAR_PART_METRES, Subject
 from uuct_sim.scenario.guide import Guide
 from uuct_sim.scenario.motion import at_most, facing
 
 USUAL_PACE = 1.3  # m/s, until the timeline says otherwise
 PARTING_SPEED = 0.75  # m/s at which a part leaves or nears the main crowd
 SETTLING_SECONDS, SETTLING_STEP = 4.0, 1 / 30
-# From any usual viewpoint, a part further than this from the main crowd is a group of its own.
-NEAR_PART_METRES = 11.0
 
 
 @dataclass
@@ -51,8 +50,8 @@ class Crowd:
         """The people whom the ground truth follows at a split."""
         return self._main.members
 
-    def near_main(self) -> Array:
-        """The places of the main crowd, and of the parts that may still be in one group with it."""
+    def as_subject(self) -> Subject:
+        """The main crowd, with the parts that may still be in one group with it."""
         main = self.places[self.main]
         near = [main]
         for part in self._parts:
@@ -60,7 +59,8 @@ class Crowd:
             way = places.mean() - main.mean()
             if ((places / way).real.min() - (main / way).real.max()) * abs(way) < NEAR_PART_METRES:
                 near.append(places)
-        return np.concatenate(near)
+        velocity = complex(self.velocities[self.main].mean())
+        return Subject(self.time, complex(main.mean()), velocity, self.guide.heading, np.concatenate(near))
 
     def step(self, dt: float) -> None:
         while self._events and self._events[0].at <= self.time + 1e-9:

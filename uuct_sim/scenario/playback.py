@@ -35,13 +35,27 @@ class State:
         return np.column_stack([places.real, places.imag, np.zeros(len(places))])
 
 
+def _rehearse(crowd: Crowd, seconds: float) -> Array:
+    """Places that outline all the ground that the crowd will cover."""
+    compass, outline = np.exp(1j * np.linspace(0, math.tau, 16, endpoint=False)), []
+    while crowd.time < seconds + 1:
+        places = crowd.as_subject().places
+        outline.append(places[np.outer(compass, places).real.argmax(axis=1)])
+        for _ in range(15):
+            crowd.step(1 / 15)
+    return np.concatenate(outline)
+
+
 class _Playhead:
     def __init__(self, level: Level, cast: list[Person], index: int) -> None:
         self.index = index
         self._frame_seconds = 1 / level.camera.fps
         self._substeps = math.ceil(STEPS_PER_SECOND / level.camera.fps)
         self._crowd = Crowd(level, start_time=index * self._frame_seconds)
-        self._uav = Uav(level, self._crowd)
+        subject = self._crowd.as_subject()
+        if level.uav.mode == "fixed" and level.uav.position is None:
+            subject = subject._replace(places=_rehearse(copy.deepcopy(self._crowd), level.duration))
+        self._uav = Uav(level, subject)
         self._walkers = footsteps.new_walkers([person.stature for person in cast])
         self._follow_with_feet()
 
@@ -49,7 +63,7 @@ class _Playhead:
         while self.index < index:
             for _ in range(self._substeps):
                 self._crowd.step(self._frame_seconds / self._substeps)
-                self._uav.step(self._crowd, self._frame_seconds / self._substeps)
+                self._uav.step(self._crowd.as_subject(), self._frame_seconds / self._substeps)
             self._follow_with_feet()
             self.index += 1
 

@@ -41,8 +41,12 @@ def serve(
     posed = _choice("crowd", crowd, ("own", "posed")) == "posed"
     multirotor = _choice("mode", mode, ("multirotor", "computervision")) == "multirotor"
 
+    def other_world(name: str) -> World:
+        size = resolved.camera.width, resolved.camera.height
+        return World(load_level(name, seed=seed, size=size, people=people), posed, multirotor, host)
+
     def make_api() -> Api:
         with compile_notice(progress):
-            return Api(World(resolved, posed, multirotor))
+            return Api(World(resolved, posed, multirotor, host), other_world)
 
     return Server(host, port, make_api)

@@ -3,7 +3,7 @@
 import socket
 import socketserver
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, Self
 
@@ -12,6 +12,9 @@ import numpy as np
 
 from uuct_sim.errors import UuctError
 from uuct_sim.server.api import Api
+from uuct_sim.server.drone import Move
+from uuct_sim.server.flight_calls import Double
+from uuct_sim.server.world_calls import MapChange
 from uuct_sim.simulators.airsim.replies import FLOAT32
 from uuct_sim.simulators.airsim.wire import REPLY, REQUEST
 
@@ -19,7 +22,7 @@ LARGEST_REQUEST_BYTES = 1 << 20
 
 
 def pack(value: Any, packer: msgpack.Packer, pieces: list[Any]) -> None:
-    """As rpclib packs: every float takes 32 bits, whole numbers too. Arrays of floats skip Python's."""
+    """As rpclib packs: floats take 32 bits, whole numbers too. Arrays of floats skip Python's."""
     if isinstance(value, np.ndarray):
         tagged = np.empty(value.size, [("tag", "u1"), ("value", ">f4")])
         tagged["tag"], tagged["value"] = FLOAT32, value.ravel()
@@ -34,7 +37,23 @@ def pack(value: Any, packer: msgpack.Packer, pieces: list[Any]) -> None:
         for item in value:
             pack(item, packer, pieces)
     else:
-        pieces.append(packer.pack(value))
+        pieces.append(msgpack.packb(float(value)) if isinstance(value, Double) else packer.pack(value))
+
+
+def _read_requests(connection: socket.socket) -> Iterator[tuple[int, str, list[Any]]]:
+    """Until the client leaves, or sends what is too large or is not a request."""
+    unpacker, received, finished = msgpack.Unpacker(max_buffer_size=LARGEST_REQUEST_BYTES), 0, 0
+    with suppress(ValueError, TypeError, msgpack.UnpackException):
+        while received - finished <= LARGEST_REQUEST_BYTES and (data := connection.recv(1 << 16)):
+            unpacker.feed(data)
+            received += len(data)
+            for request in unpacker:
+                finished = unpacker.tell()
+                match request:
+                    case [int(kind), int(number), str(method), list(arguments)] if kind == REQUEST:
+                        yield number, method, arguments
+                    case _:
+                        return
 
 
 class Server:
@@ -71,6 +90,9 @@ class Server:
     def close(self) -> None:
         self._listener.shutdown()
         self._listener.server_close()
+        self.drop_connections()
+
+    def drop_connections(self) -> None:
         for connection in list(self._connections):
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
@@ -82,23 +104,37 @@ class Server:
         self.close()
 
     def _handle(self, connection: socket.socket, *_: object) -> Any:
-        """Serve one client until it leaves, or sends what is not a request."""
+        """Serve one client. A move is answered when it ends, so replies may come out of order."""
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        requests = msgpack.Unpacker(max_buffer_size=LARGEST_REQUEST_BYTES)
-        packer = msgpack.Packer(use_single_float=True)
+        sending = threading.Lock()
+
+        def reply(number: int, error: str | None, result: Any) -> None:
+            pieces: list[Any] = []
+            pack([REPLY, number, error, result], msgpack.Packer(use_single_float=True, buf_size=256), pieces)
+            with sending:
+                connection.sendall(b"".join(pieces))
+
+        def reply_later(number: int, move: Move) -> None:
+            while not move.ended.wait(0.01):
+                if connection not in self._connections:
+                    return
+                self.api.keep_time()
+            with suppress(OSError):
+                reply(number, None, move.succeeded)
+
         self._connections.add(connection)
         try:
-            while received := connection.recv(1 << 16):
-                requests.feed(received)
-                for request in requests:
-                    match request:
-                        case [int(kind), int(number), str(method), list(arguments)] if kind == REQUEST:
-                            pieces: list[Any] = []
-                            pack([REPLY, number, *self.api.answer(method, arguments)], packer, pieces)
-                            connection.sendall(b"".join(pieces))
-                        case _:
-                            return
-        except (OSError, ValueError, msgpack.UnpackException):
+            for number, method, arguments in _read_requests(connection):
+                error, result = self.api.answer(method, arguments)
+                if isinstance(result, Move) and not result.ended.is_set():
+                    threading.Thread(target=reply_later, args=(number, result), daemon=True).start()
+                elif isinstance(result, MapChange):
+                    reply(number, None, True)
+                    self.api.change_map(result.name)
+                    self.drop_connections()
+                else:
+                    reply(number, error, result.succeeded if isinstance(result, Move) else result)
+        except OSError:
             return
         finally:
             self._connections.discard(connection)

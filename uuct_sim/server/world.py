@@ -1,26 +1,38 @@
-"""The served world: its clock, its vehicle, and its people."""
+"""The served world: its clocks, its vehicle and cameras, and its people."""
 
 import math
-import sys
 import time
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from uuct_sim.compiled import Array
 from uuct_sim.geometry import Intrinsics, Pose
 from uuct_sim.level import Level
-from uuct_sim.scenario import Scenario, footsteps
-from uuct_sim.scenario.cast import draw_cast
+from uuct_sim.server.drone import Drone
+from uuct_sim.server.people import People
 from uuct_sim.simulators.airsim import wire
 from uuct_sim.simulators.airsim.placement import Placement
 from uuct_sim.simulators.builtin.renderer import Renderer, build_scene
-from uuct_sim.simulators.builtin.simulator import actor_names
 
 GROUND, SKY = "Ground", "SkySphere"
-SMALLEST_POOL = 64  # of people who wait to be posed: enough for any seed of a shipped level
 LONGEST_CATCH_UP = 10.0  # seconds; after a longer silence, the rest of the time is skipped
-CAMERA_AHEAD = 0.45  # metres from the vehicle's centre
+FIRST_TIME_STAMP = 1_700_000_000 * 10**9  # nanoseconds
+# Where each of wire.CAMERA_NAMES sits on the vehicle: position, yaw, pitch.
+SOCKETS = (
+    ((0.45, 0, 0), 0, 0),
+    ((0.45, 0.125, 0), 0, 0),
+    ((0.45, -0.125, 0), 0, 0),
+    ((0, 0, 0.05), 0, math.pi / 2),
+    ((-0.45, 0, 0), math.pi, 0),
+)
+
+
+@dataclass
+class Camera:
+    socket: Pose
+    on_socket: Pose
+    fov: float  # degrees across the longer side
 
 
 def _first_stencil(name: str) -> int:
@@ -31,94 +43,68 @@ def _first_stencil(name: str) -> int:
 class World:
     """The vehicle's poses count from where it starts, on the ground. Objects' poses count from the world's origin."""
 
-    def __init__(self, level: Level, posed: bool, multirotor: bool) -> None:
+    def __init__(self, level: Level, posed: bool, multirotor: bool, host: str) -> None:
+        self.map_name, self.host = level.unreal.map or level.name, host
         self.width, self.height, self.fps = level.camera.width, level.camera.height, level.camera.fps
         self.multirotor = multirotor
-        self.vehicle_name = "SimpleFlight" if multirotor else "ComputerVision"
-        self.vehicle = self._vehicle_next = Pose.from_angles((0, 0, -0.1))
-        self.camera_mount = Pose.from_angles((CAMERA_AHEAD, 0, 0))
-        self.fov = wire.fov_for(Intrinsics.from_fov(self.width, self.height, level.camera.fov))
-        self._placement = Placement(level.unreal)
-        self._vehicle_start = np.array([0, 0, level.unreal.ground_z])
+        self.vehicle_name = level.unreal.vehicle or ("SimpleFlight" if multirotor else "ComputerVision")
+        self.origin, self.vehicle_start = Placement(level.unreal).origin, np.array([0, 0, level.unreal.ground_z])
+        self.drone, self.people = Drone(), People(level, posed)
+        self.vehicle = self.drone.pose  # as the game shows it, which follows the physics at each frame
 
-        cast = draw_cast(level.seed, max(level.crowd.people, SMALLEST_POOL * posed))
-        self.people = {name: index for index, name in enumerate(actor_names(len(cast)))}
-        self.stencils = {name: _first_stencil(name) for name in (GROUND, SKY, self.vehicle_name, *self.people)}
-        self._renderer = Renderer(build_scene(level, cast), self.width, self.height)
-        self._script = None if posed else Scenario(level).states(0, sys.maxsize)
-        self._walkers = footsteps.new_walkers([person.stature for person in cast])
-        # Where each actor has been put. People who wait to be posed stand in rows ahead of the vehicle.
-        rows, files = np.divmod(np.arange(len(cast)), math.ceil(math.sqrt(len(cast))))
-        self._feet = np.column_stack([8 + 1.5 * rows, 1.5 * (files - files.mean()), np.zeros(len(cast))])
-        self._headings = np.full(len(cast), math.pi)
+        fov = wire.fov_for(Intrinsics.from_fov(self.width, self.height, level.camera.fov))
+        cameras = [Camera(Pose.from_angles(*socket), Pose.from_angles((0, 0, 0)), fov) for socket in SOCKETS]
+        self.cameras = dict.fromkeys(("", "fpv", level.unreal.camera), cameras[0])
+        self.cameras |= zip((*wire.CAMERA_NAMES, *"01234"), 2 * cameras, strict=True)
 
-        self.paused, self.frames_played = False, 0
-        self.tick(1)
-        self.render()  # compiles now, and not during a client's first call
-        self._played_until = time.monotonic()
+        self.stencils = {name: _first_stencil(name) for name in (GROUND, SKY, self.vehicle_name, *self.people.rows)}
+        self._renderer = Renderer(build_scene(level, self.people.cast), self.width, self.height)
+        self.render(cameras[0])  # compiles now, and not during a client's first call
+        self.paused = False
+        self._played_until: float | None = None  # the script waits for the first call
 
     @property
-    def camera(self) -> Pose:
-        return self.vehicle @ self.camera_mount
+    def time_stamp(self) -> int:
+        """A multirotor's clock stops during a pause. The other mode keeps wall time."""
+        return FIRST_TIME_STAMP + round(self.drone.seconds * 1e9) if self.multirotor else time.time_ns()
 
-    @property
-    def intrinsics(self) -> Intrinsics:
-        focal = max(self.width, self.height) / 2 / math.tan(math.radians(self.fov) / 2)
+    def camera_pose(self, camera: Camera) -> Pose:
+        return self.vehicle @ camera.socket @ camera.on_socket
+
+    def intrinsics(self, camera: Camera) -> Intrinsics:
+        focal = max(self.width, self.height) / 2 / math.tan(math.radians(camera.fov) / 2)
         return Intrinsics(focal, focal, self.width / 2, self.height / 2)
 
     def catch_up(self) -> None:
         """Play the frames that the wall clock has made due."""
         now = time.monotonic()
-        self._played_until = now if self.paused else max(self._played_until, now - LONGEST_CATCH_UP)
-        due = int((now - self._played_until) * self.fps)
-        self.tick(due)
-        self._played_until += due / self.fps
+        since = now if self.paused or self._played_until is None else max(self._played_until, now - LONGEST_CATCH_UP)
+        due = int((now - since) * self.fps)
+        if due:
+            self.run(due / self.fps)
+        self._played_until = since + due / self.fps
 
     def wait_for_frame(self) -> None:
-        time.sleep(max(self._played_until + 1.001 / self.fps - time.monotonic(), 0))
-        self.catch_up()
+        if not self.paused and self._played_until is not None:
+            time.sleep(max(self._played_until + 1.001 / self.fps - time.monotonic(), 0))
+            self.catch_up()
 
-    def tick(self, frames: int) -> None:
-        for _ in range(frames):
-            self.frames_played += 1
-            self.vehicle = self._vehicle_next
-            if self._script is None:
-                places = self._feet[:, 0] + 1j * self._feet[:, 1]
-                footsteps.walk(self._walkers, places, self._headings, 1 / self.fps)
-            else:
-                state = next(self._script)
-                self._walkers, self._feet, self._headings = (state.walkers, state.positions, state.walkers["heading"])
+    def run(self, seconds: float) -> None:
+        """As in AirSim, physics takes the time as given, while the game plays whole frames, and at least one."""
+        self.drone.fly(seconds)
+        for _ in range(max(round(seconds * self.fps), 1)):
+            self.people.tick()
+        self.vehicle = self.drone.pose
 
     def move_vehicle(self, pose: Pose) -> None:
-        """A multirotor's camera follows its physics body only when the game next ticks."""
-        self._vehicle_next = pose
+        self.drone.teleport(pose)
         if not self.multirotor:
             self.vehicle = pose
 
-    def object_pose(self, name: str) -> dict[str, Any] | None:
-        if name in self.people:
-            return self._placement.actor_pose(self._feet[self.people[name]], self._headings[self.people[name]])
-        if name == self.vehicle_name:
-            return wire.pack_pose(self.vehicle.position + self._vehicle_start, self.vehicle.quaternion)
-        return wire.pack_pose(self._placement.origin, [1, 0, 0, 0]) if name in self.stencils else None
-
-    def move_object(self, name: str, pose: Pose) -> bool:
-        """Only people who wait to be posed are movable."""
-        if name not in self.people or self._script is not None:
-            return False
-        self._feet[self.people[name]], self._headings[self.people[name]] = self._placement.feet_and_heading(pose)
-        return True
-
-    def render(self, without: Array | None = None) -> tuple[Array, Array, Array]:
+    def render(self, camera: Camera, without: Array | None = None) -> tuple[Array, Array, Array]:
         """As `Renderer.render`. `without` is a mask of people to leave out."""
-        # An actor that was moved since the last tick has moved whole, in the stance that it had.
-        walkers, places = self._walkers.copy(), self._feet[:, 0] + 1j * self._feet[:, 1]
-        turns = (self._headings - walkers["heading"])[:, None]
-        from_body = walkers["footprint"] - walkers["place"][:, None]
-        walkers["footprint"] = places[:, None] + from_body * np.exp(1j * turns)
-        walkers["foot_heading"] += turns
-        walkers["place"], walkers["heading"], walkers["lift"] = places, self._headings, -self._feet[:, 2]
+        walkers = self.people.as_they_stand()
         if without is not None:
             walkers["lift"][without] = -100
-        camera = self.camera.moved(self._vehicle_start - self._placement.origin)
-        return self._renderer.render(camera, self.intrinsics, walkers)
+        pose = self.camera_pose(camera).moved(self.vehicle_start - self.origin)
+        return self._renderer.render(pose, self.intrinsics(camera), walkers)

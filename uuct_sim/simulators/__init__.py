@@ -20,7 +20,8 @@ def simulator_kind(address: str) -> str:
 
 
 @contextmanager
-def open_simulator(address: str, level: Level) -> Iterator[Simulator]:
+def open_simulator(address: str, level: Level, timeout: float = 60) -> Iterator[Simulator]:
+    """`timeout` is the seconds that AirSim may take over any one call."""
     # Imported here so that each kind starts without loading the other.
     if simulator_kind(address) == "builtin":
         from uuct_sim.simulators.builtin.simulator import BuiltinSimulator
@@ -29,5 +30,5 @@ def open_simulator(address: str, level: Level) -> Iterator[Simulator]:
     else:
         from uuct_sim.simulators.airsim.simulator import connect
 
-        with connect(address, level) as simulator:
+        with connect(address, level, timeout) as simulator:
             yield simulator

@@ -9,7 +9,9 @@ from uuct_sim.geometry import Intrinsics
 
 class Simulator(Protocol):
     intrinsics: Intrinsics
-    people: list[str]  # the name of person n + 1
+    people: list[str]  # the name of person n + 1; it grows if people appear during the capture
+    has_ids: bool  # or else people share a colour
+    exact_positions: bool  # or else they are estimated from depth
     # Whether a frame depends only on its number, so that ranges may run at once, in threads.
     independent_frames: bool
 

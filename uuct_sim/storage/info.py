@@ -40,6 +40,8 @@ class SequenceInfo(BaseModel):
     attributes: list[str] = []
     layers: list[files.Layer]
     segmentation: Literal["each", "shared"]
+    positions: Literal["simulator", "depth"] = "simulator"
+    repeated_frames: int = 0
     simulator: str
     seed: int
     versions: dict[str, str]

@@ -37,8 +37,7 @@ def camera_row(frame: Frame) -> str:
 
 
 def position_rows(frame: Frame) -> str:
-    table = np.column_stack([np.arange(1, len(frame.positions) + 1), frame.positions])
-    return _rows(f"{frame.index + 1},%d,%.4f,%.4f,%.4f\n", table)
+    return _rows(f"{frame.index + 1},%d,%.4f,%.4f,%.4f\n", frame.positions)
 
 
 def label_rows(index: int, labels: FrameLabels) -> dict[str, str]:

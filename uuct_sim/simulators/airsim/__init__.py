@@ -1,1 +1,1 @@
-"""The AirSim driver. docs/airsim.md says what it does and what it was tested against."""
+"""The AirSim driver. docs/unreal.md says what it does and what it was tested against."""

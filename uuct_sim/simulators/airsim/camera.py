@@ -1,106 +1,123 @@
-"""The UAV's camera in AirSim: putting it at a pose, and getting checked images from it."""
+"""The UAV's camera in AirSim: where it is mounted, its lens, and getting checked images from it."""
 
-import logging
 import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import cv2
 import numpy as np
 
 from uuct_sim.errors import UuctError
 from uuct_sim.geometry import Intrinsics, Pose
 from uuct_sim.level import Level
 from uuct_sim.simulators.airsim import wire
-from uuct_sim.simulators.airsim.images import ALL_LAYERS, BadFrame, Shot, image_requests, read_shot
-from uuct_sim.simulators.airsim.rpc import Client, RemoteError
+from uuct_sim.simulators.airsim.dialects import CAMERA_INFO, IMAGE_RESPONSE, named
+from uuct_sim.simulators.airsim.images import ALL_LAYERS, BadFrame, Shot, StaleFrame, image_requests, read_shot
+from uuct_sim.simulators.airsim.rpc import Call, RemoteError
+from uuct_sim.simulators.airsim.session import Session, read_pose
 
-ATTEMPTS = 4  # at one frame
+ATTEMPTS = 4  # at one picture
 POSITION_TOLERANCE, ANGLE_TOLERANCE = 0.005, math.radians(0.02)
 Result = TypeVar("Result")
-log = logging.getLogger(__name__)
 
 
-def read_pose(reply: Any, what: str) -> Pose:
-    pose = wire.unpack_pose(reply.get("position"), reply.get("orientation")) if isinstance(reply, dict) else None
-    if pose is None:
-        raise UuctError(f"The simulator gives no pose for {what}.")
-    return pose
+class NoGoodFrame(UuctError):
+    """`__cause__` is the last BadFrame."""
+
+
+def find_vehicle(session: Session, wanted: str) -> str:
+    """An unknown vehicle's name would crash Unreal in any camera call."""
+    vehicles = session.call("listVehicles")
+    if not vehicles or (wanted and wanted not in vehicles):
+        raise UuctError(f"The simulator has no vehicle '{wanted}'. Set unreal.vehicle to one of {vehicles}.")
+    return wanted or vehicles[0]
 
 
 class Camera:
-    """Poses here are in the world's frame, in which actors are posed too. The simulator must be paused."""
+    """Poses here are in the world's frame, in which actors are posed too. The game must be paused."""
 
-    def __init__(self, client: Client, level: Level) -> None:
-        self._client, self._name = client, level.unreal.camera
-        self._size = level.camera.width, level.camera.height
-        # Unknown names crash Unreal in most camera calls. These two are the safe ways to try them.
-        self._vehicle = self._find_vehicle(level.unreal.vehicle)
-        # The camera's mount is measured at one fixed pose, so that rounding is the same on every run.
-        self._can_step = True
-        client.call("simSetVehiclePose", wire.pack_pose([0, 0, -20], [1, 0, 0, 0]), True, self._vehicle)
-        self.step()
-        try:
-            first = self.shoot(ALL_LAYERS, lambda shot: shot)
+    def __init__(self, session: Session, level: Level, vehicle: str) -> None:
+        self._session, self._name, self.vehicle = session, level.unreal.camera, vehicle
+        self.size = level.camera.width, level.camera.height
+        self.start = np.zeros(3)  # vehicle poses count from where it started, and the world's from the player start
+        self.expected: Pose | None = None  # a picture from anywhere else is stale
+        self._rgb = session.dialect.rgb
+        try:  # the only camera call that an unknown name does not crash
+            self.shoot(ALL_LAYERS, lambda shot: None)
         except RemoteError as error:
             raise UuctError(f"{error} Has the vehicle a camera named '{self._name}'? Set unreal.camera.") from None
+        self.intrinsics = self._set_lens(Intrinsics.from_fov(*self.size, level.camera.fov))
 
-        # Vehicle poses count from where the vehicle started, and object poses from the player start.
-        vehicle = read_pose(client.call("simGetVehiclePose", self._vehicle), self._vehicle)
-        in_world = read_pose(client.call("simGetObjectPose", self._vehicle), self._vehicle)
-        self._start = in_world.position - vehicle.position
-        self._to_vehicle = first.camera.inverse() @ vehicle
-        self.intrinsics = self._set_lens(Intrinsics.from_fov(*self._size, level.camera.fov))
+    def about(self, method: str, *arguments: Any) -> Call:
+        """A call about this camera."""
+        return method, self._name, *arguments, self.vehicle, *self._session.dialect.after_vehicle
 
-    def pose_call(self, camera: Pose) -> tuple[Any, ...]:
-        """The call that moves the vehicle so that its camera has this pose, from the next step on."""
-        vehicle = camera.moved(-self._start) @ self._to_vehicle
-        return "simSetVehiclePose", wire.pack_pose(vehicle.position, vehicle.quaternion), True, self._vehicle
+    def vehicle_pose(self) -> Pose:
+        return self._known(read_pose(self._session.call("simGetVehiclePose", self.vehicle))).moved(self.start)
 
-    def step(self) -> None:
-        """Let the game run for one frame, in which people's own animation plays."""
-        try:
-            if self._can_step:
-                self._client.call("simContinueForFrames", 1)
-        except RemoteError as error:
-            if "not implemented" not in str(error) and "could not find function" not in str(error):
-                raise
-            self._can_step = False
-            log.warning(
-                "This simulator cannot step single frames, so people will glide without moving their limbs. "
-                'For animation, set "SimMode": "Multirotor" and "PhysicsEngineName": "ExternalPhysicsEngine".'
-            )
+    def measure_start(self) -> None:
+        (in_world,) = self._session.object_poses([self.vehicle])
+        self.start = self.start + self._known(in_world).position - self.vehicle_pose().position
+
+    def measure_mount(self) -> Pose:
+        """The camera's pose on the vehicle."""
+        info = named(self._session.call(*self.about("simGetCameraInfo")), CAMERA_INFO)
+        return self.vehicle_pose().inverse() @ self._known(read_pose(info["pose"])).moved(self.start)
 
     def shoot(self, types: tuple[wire.ImageType, ...], decode: Callable[[Shot], Result]) -> Result:
         """Fetch images in one call and decode them. A bad reply is fetched again, with no time passing."""
-        requests = image_requests(self._name, types)
+        return self._fetch(image_requests(self._name, types), lambda reply: decode(self._read(reply, types)))
+
+    def measure_byte_order(self) -> None:
+        """Raw bytes are compared with a PNG of the same moment, whose order and way up are not in doubt."""
+        (raw,) = image_requests(self._name, (wire.ImageType.SCENE,))
+
+        def is_swapped(reply: Any) -> bool:
+            if not isinstance(reply, list) or len(reply) != 2:
+                raise BadFrame("the reply does not hold 2 images")
+            (image,) = self._read(reply[:1], (wire.ImageType.SCENE,)).images
+            png = np.asarray(named(reply[1], IMAGE_RESPONSE)["image_data_uint8"], np.uint8)
+            truth = cv2.imdecode(png, cv2.IMREAD_COLOR) if png.size else None
+            if truth is None or truth.shape != image.shape:
+                raise BadFrame("the PNG image is empty or damaged")
+            same, swapped = (cv2.absdiff(truth, np.ascontiguousarray(one)).mean() for one in (image, image[..., ::-1]))
+            if min(same, swapped) > 2:
+                raise BadFrame("its raw image and its PNG image show different things")
+            return swapped < same
+
+        self._rgb ^= self._fetch([raw, raw | {"compress": True}], is_swapped)
+
+    def _fetch(self, requests: list[dict[str, Any]], decode: Callable[[Any], Result]) -> Result:
+        dialect = self._session.dialect
+        requests = [{**request, **dialect.request_extras} for request in requests]
         for _ in range(ATTEMPTS):
             try:
-                reply = self._client.call("simGetImages", requests, self._vehicle, False)
-                return decode(read_shot(reply, types, *self._size))
+                return decode(self._session.call("simGetImages", requests, self.vehicle, *dialect.after_vehicle))
             except BadFrame as error:
                 cause = error
-        raise UuctError(f"The simulator gave a bad frame {ATTEMPTS} times running: {cause}.")
+        raise NoGoodFrame(f"The simulator gave a bad frame {ATTEMPTS} times running: {cause}.") from cause
 
-    def checked_pose(self, shot: Shot, wanted: Pose) -> Pose:
-        actual = shot.camera.moved(self._start)
-        distance = np.linalg.norm(actual.position - wanted.position)
-        angle = (actual.rotation.inv() * wanted.rotation).magnitude()
-        if distance > POSITION_TOLERANCE or angle > ANGLE_TOLERANCE:
-            raise BadFrame(
-                f"the camera is {distance:.3f} m and {math.degrees(angle):.2f} degrees from where it was put. "
-                'A posed drone needs "PhysicsEngineName": "ExternalPhysicsEngine" and no gimbal'
-            )
-        return actual
+    def _read(self, reply: Any, types: tuple[wire.ImageType, ...]) -> Shot:
+        shot = read_shot(reply, types, *self.size, self._rgb)
+        actual = shot.camera.moved(self.start)
+        if self.expected is not None:
+            distance = np.linalg.norm(actual.position - self.expected.position)
+            angle = (actual.rotation.inv() * self.expected.rotation).magnitude()
+            if distance > POSITION_TOLERANCE or angle > ANGLE_TOLERANCE:
+                raise StaleFrame(
+                    f"the camera is {distance:.3f} m and {math.degrees(angle):.2f} degrees from where it was put. "
+                    "Start the simulator with the file from `uuct settings`, which has the right physics and no gimbal"
+                )
+        return shot._replace(camera=actual)
 
-    def _find_vehicle(self, wanted: str) -> str:
-        vehicles = self._client.call("listVehicles")
-        if not vehicles or (wanted and wanted not in vehicles):
-            raise UuctError(f"The simulator has no vehicle '{wanted}'. Set unreal.vehicle to one of {vehicles}.")
-        return wanted or vehicles[0]
+    def _known(self, pose: Pose | None) -> Pose:
+        if pose is None:
+            raise UuctError(f"The simulator gives no pose for {self.vehicle}. Name the vehicle in settings.json.")
+        return pose
 
     def _set_lens(self, wanted: Intrinsics) -> Intrinsics:
-        self._client.call("simSetCameraFov", self._name, wire.fov_for(wanted), self._vehicle, False)
-        info = self._client.call("simGetCameraInfo", self._name, self._vehicle, False)
+        self._session.call(*self.about("simSetCameraFov", wire.fov_for(wanted)))
+        info = named(self._session.call(*self.about("simGetCameraInfo")), CAMERA_INFO)
         # The matrix is the scene capture's own, whereas `fov` is only the viewport's.
         focal = info["proj_mat"]["matrix"][0][1] * wanted.cx
         if not math.isclose(focal, wanted.fx, rel_tol=1e-3):

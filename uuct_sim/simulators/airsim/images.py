@@ -2,12 +2,14 @@
 
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.frame import FARTHEST_DEPTH_CM
 from uuct_sim.geometry import Pose
+from uuct_sim.simulators.airsim.dialects import IMAGE_RESPONSE, named
 from uuct_sim.simulators.airsim.wire import ImageType, unpack_pose
 
 ALL_LAYERS = (ImageType.SCENE, ImageType.SEGMENTATION, ImageType.DEPTH_PLANAR)
@@ -17,8 +19,13 @@ class BadFrame(Exception):
     """A reply that must not be stored. Asking again may help."""
 
 
+class StaleFrame(BadFrame):
+    """It shows an earlier moment than the one asked for."""
+
+
 class Shot(NamedTuple):
-    camera: Pose  # from the vehicle's starting point
+    camera: Pose
+    stamp: int  # nanoseconds; each image has its own, and this is the first's
     images: list[Array]  # blue, green and red bytes, or metres
 
 
@@ -34,14 +41,22 @@ def image_requests(camera: str, types: tuple[ImageType, ...]) -> list[dict[str, 
     ]
 
 
-def read_shot(reply: Any, types: tuple[ImageType, ...], width: int, height: int) -> Shot:
-    if not isinstance(reply, list) or len(reply) != len(types) or not all(isinstance(one, dict) for one in reply):
+def read_shot(reply: Any, types: tuple[ImageType, ...], width: int, height: int, rgb: bool = False) -> Shot:
+    """`rgb` says that the simulator sends red first."""
+    if not isinstance(reply, list) or len(reply) != len(types):
         raise BadFrame(f"the reply does not hold {len(types)} images")
-    images = [_read_image(response, kind, width, height) for response, kind in zip(reply, types, strict=True)]
-    camera = unpack_pose(reply[0].get("camera_position"), reply[0].get("camera_orientation"))
+    responses = [named(response, IMAGE_RESPONSE) for response in reply]
+    images = [_read_image(response, kind, width, height) for response, kind in zip(responses, types, strict=True)]
+    camera = unpack_pose(responses[0]["camera_position"], responses[0]["camera_orientation"])
     if camera is None:
         raise BadFrame("the reply has no camera pose")
-    return Shot(camera, images)
+    return Shot(camera, responses[0]["time_stamp"], [_as_bgr(image, rgb) for image in images])
+
+
+def _as_bgr(image: Array, rgb: bool) -> Array:
+    if image.ndim == 2 or (image.shape[2] == 3 and not rgb):
+        return image
+    return cv2.cvtColor(image, cv2.COLOR_RGB2BGR if rgb else cv2.COLOR_BGRA2BGR)
 
 
 def _read_image(response: dict[str, Any], kind: ImageType, width: int, height: int) -> Array:
@@ -52,12 +67,12 @@ def _read_image(response: dict[str, Any], kind: ImageType, width: int, height: i
         raise BadFrame(f"the {name} image is empty")
     if size != (width, height):
         raise UuctError(
-            f"The simulator's {name} image is {size[0]}x{size[1]}, but the level asks for {width}x{height}. Set Width "
-            f"and Height for ImageType {kind:d} in its settings.json (for uuct serve, --size), or give --size here."
+            f"The simulator's {name} image is {size[0]}x{size[1]}, but the level asks for {width}x{height}. Restart it "
+            "with the file from `uuct settings` (uuct serve takes --size), or give --size here."
         )
     is_depth = kind == ImageType.DEPTH_PLANAR
     values = np.asarray(response.get("image_data_float" if is_depth else "image_data_uint8", []))
-    shape = (height, width) if is_depth else (height, width, 3)
+    shape = (height, width) if is_depth else (height, width, 4 if values.size == 4 * width * height else 3)
     if values.size != np.prod(shape) or not (values.dtype.kind in "fi" if is_depth else values.dtype == np.uint8):
         raise BadFrame(f"the {name} image has {values.size} values for {width}x{height} pixels")
     return values.reshape(shape)

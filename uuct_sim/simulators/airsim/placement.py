@@ -13,13 +13,13 @@ from uuct_sim.simulators.airsim.wire import pack_pose
 class Placement:
     def __init__(self, unreal: schema.Unreal) -> None:
         self.origin = np.array([unreal.origin.x, unreal.origin.y, unreal.ground_z])
-        self._feet_to_pivot = self.origin - [0, 0, unreal.pivot_height]
+        self._pivot = np.array([0, 0, -unreal.pivot_height])
         self._facing = math.radians(unreal.facing)
 
     def actor_pose(self, feet: Floats, heading: float) -> dict[str, Any]:
         half_yaw = (heading - self._facing) / 2
-        return pack_pose(feet + self._feet_to_pivot, [math.cos(half_yaw), 0, 0, math.sin(half_yaw)])
+        return pack_pose(feet + self.origin + self._pivot, [math.cos(half_yaw), 0, 0, math.sin(half_yaw)])
 
     def feet_and_heading(self, actor: Pose) -> tuple[Floats, float]:
         forward = actor.rotation.as_matrix()[:, 0]
-        return actor.position - self._feet_to_pivot, math.atan2(forward[1], forward[0]) + self._facing
+        return actor.position - self.origin - self._pivot, math.atan2(forward[1], forward[0]) + self._facing

@@ -1,138 +1,129 @@
-"""Plays a scenario in AirSim by posing the vehicle and a pool of the level's actors, frame by frame."""
+"""AirSim as a `Simulator`: a crowd and a vehicle, stepped together, with every frame checked."""
 
-import re
+import logging
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from functools import partial
-from typing import Any
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.frame import Frame
-from uuct_sim.geometry import Floats, Pose
 from uuct_sim.level import Level
-from uuct_sim.scenario import Scenario, State
-from uuct_sim.simulators.airsim.camera import Camera, read_pose
-from uuct_sim.simulators.airsim.colours import ColourTable
-from uuct_sim.simulators.airsim.images import ALL_LAYERS, Shot, to_centimetres
-from uuct_sim.simulators.airsim.placement import Placement
-from uuct_sim.simulators.airsim.rpc import Client
-from uuct_sim.simulators.airsim.wire import MOST_IDS, ImageType
+from uuct_sim.simulators.airsim.camera import NoGoodFrame
+from uuct_sim.simulators.airsim.images import ALL_LAYERS, Shot, StaleFrame
+from uuct_sim.simulators.airsim.locating import Picture
+from uuct_sim.simulators.airsim.posed_crowd import PosedCrowd
+from uuct_sim.simulators.airsim.session import Session
+from uuct_sim.simulators.airsim.stage import Stage
+from uuct_sim.simulators.airsim.unreal_crowd import UnrealCrowd
 
-PARKING_DEPTH = 100.0  # metres under the ground, where actors that are not needed wait
-TIDYING_SECONDS = 5.0
+MOST_REPEATS = 0.1  # of the frames; with more, it would not be honest to call it video at that rate
+NOTICEABLE_MOVE = 0.02  # metres
+NOTICEABLE_PIXELS = 100  # of people; fewer might move without changing the picture
+EXTRA_STEPS = 2
+log = logging.getLogger(__name__)
 
 
 @contextmanager
-def connect(url: str, level: Level) -> Iterator["AirSimSimulator"]:
-    """However the block ends, the actors are put back and the simulator is left running."""
-    if level.crowd.people > MOST_IDS and level.crowd.ids == "each":
-        raise UuctError(
-            f"AirSim can tell at most {MOST_IDS} people apart, not {level.crowd.people}. "
-            "Use fewer, or --set crowd.ids=shared."
-        )
-    with closing(Client(url)) as client:
-        _check_dialect(client)
-        pool = _find_pool(client, level)
-        client.call("simPause", True)
-        homes: list[Any] = []
-        try:
-            homes = client.call_all(("simGetObjectPose", actor) for actor in pool)
-            for actor, home in zip(pool, homes, strict=True):
-                read_pose(home, f"{actor}. Only actors that were in the level at its start can be posed")
-            yield AirSimSimulator(client, level, pool)
-        finally:
-            # On a connection of its own, since the first may have been cut off in mid-reply.
-            with suppress(UuctError), closing(Client(url, TIDYING_SECONDS)) as tidier:
-                tidier.call("simPause", False)
-                tidier.call_all(("simSetObjectPose", *pair, True) for pair in zip(pool, homes, strict=False))
+def visit(url: str, level: Level, timeout: float) -> Iterator[Session]:
+    """The level's map, paused. However the block ends, the simulator is left running and as it was found."""
+    with closing(Session(url, timeout)) as session:
+        if level.unreal.map:
+            session.load_map(level.unreal.map)
+        session.pause()
+        yield session
 
 
-def _check_dialect(client: Client) -> None:
-    # These forks pack other structs and colour orders, which would be misread without any error.
-    if client.call("getServerVersion") != 1:
-        raise UuctError(f"The simulator at {client.url} is Cosys-AirSim or another fork. AirSim 1.8 is needed.")
-    if not isinstance(client.call("simGetVehiclePose", ""), dict):
-        raise UuctError(f"The simulator at {client.url} is Colosseum 2.3 or later. AirSim 1.8 is needed.")
+@contextmanager
+def connect(url: str, level: Level, timeout: float) -> Iterator["AirSimSimulator"]:
+    with visit(url, level, timeout) as session:
+        yield AirSimSimulator(Stage(session, level))
 
 
-def _find_pool(client: Client, level: Level) -> list[str]:
-    """The matching actors, with Person_2 before Person_10."""
-    pattern, needed = level.unreal.actors, level.crowd.people
-    actors = client.call("simListSceneObjects", pattern)
-    if len(actors) < needed:
-        raise UuctError(
-            f"The level needs {needed} people, but only {len(actors)} actors match '{pattern}'. "
-            "Add actors, mend unreal.actors, or lower --people."
-        )
-    return sorted(actors, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(12), name))
+class _Taken(NamedTuple):
+    stamp: int
+    picture: Picture
 
 
 class AirSimSimulator:
     independent_frames = False
 
-    def __init__(self, client: Client, level: Level, pool: list[str]) -> None:
-        self._client, self._level, self._pool = client, level, pool
-        self._placement, self._scenario = Placement(level.unreal), Scenario(level)
-        self._camera = Camera(client, level)
-        self.intrinsics = self._camera.intrinsics
-        self.people = pool[: level.crowd.people]
-
-        self._park()
-        self._show(next(self._scenario.states(0, 1)))  # people in view give the ids something to colour
-        ids = [1] * len(self.people) if level.crowd.ids == "shared" else range(1, len(self.people) + 1)
-        self._colours = ColourTable(ids[-1], self._paint_everything)
-        self._paint_everything(0)
-        painted = client.call_all(
-            ("simSetSegmentationObjectID", *pair, False) for pair in zip(self.people, ids, strict=True)
-        )
-        if not all(painted):
-            raise UuctError(
-                f"{self.people[painted.index(False)]} takes no segmentation id. It needs a mesh of its own, and "
-                'settings.json must leave "MeshNamingMethod" as "OwnerName".'
-            )
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._fps = stage, stage.level.camera.fps
+        self._crowd = (PosedCrowd if stage.level.crowd.driver == "posed" else UnrealCrowd)(stage)
+        self.intrinsics, self.people = stage.camera.intrinsics, self._crowd.people
+        self.has_ids, self.exact_positions = self._crowd.has_ids, self._crowd.exact_positions
+        self._last: _Taken | None = None
 
     def frames(self, start: int, stop: int) -> Iterator[Frame]:
-        # The lead-in is posed too, so that the actors' own animation is under way in the first frame.
-        self._park()
-        for state in self._scenario.states(start + self._scenario.first_index, stop):
-            self._show(state)
-            if state.index >= start:
-                yield self._camera.shoot(ALL_LAYERS, partial(self._decode, state))
+        """Can be played once. Each slot gets the picture that is nearest to it in time."""
+        repeats, last_time = 0, None
+        for frame in islice(resample(self._pictures(), self._fps), stop):
+            repeats += frame.time == last_time
+            last_time = frame.time
+            # A second's grace, unless the whole video is so short that it would be too much.
+            if repeats > MOST_REPEATS * min(frame.index + 1 + 10 * self._fps, stop):
+                raise UuctError(
+                    f"The simulator is too slow for {self._fps} FPS: {repeats} of the first {frame.index + 1} frames "
+                    'would be repeats. Lower camera.fps, keep "ClockSpeed" at 1, or use uav.flight = "posed".'
+                )
+            if frame.index >= start:
+                yield frame
+        if self._stage.level.uav.flight == "real":
+            log.info("%d of %d frames repeat the one before, to keep exactly %d FPS.", repeats, stop, self._fps)
 
-    def _decode(self, state: State, shot: Shot) -> Frame:
-        camera = self._camera.checked_pose(shot, self._camera_pose(state))
-        colour, segmentation, metres = shot.images
-        ids, depth = self._colours.ids(segmentation), to_centimetres(metres)
-        positions = state.positions + self._placement.origin
-        return Frame(state.index, state.index / self._level.camera.fps, camera, colour, ids, depth, positions)
+    def _pictures(self) -> Iterator[Frame]:
+        """Endless. A frame's index is its slot, and slots that the game ran past are missing."""
+        crowd, vehicle, slot = self._crowd, self._stage.vehicle, self._crowd.first_slot
+        while True:
+            crowd.pose_people(slot)
+            reached = vehicle.advance(crowd.camera_at(slot), slot)
+            if reached != slot:
+                crowd.pose_people(reached)
+            if crowd.needs_picture(reached):
+                crowd.greet_newcomers()
+                picture = self._take()
+                positions = crowd.observe(picture, reached, vehicle.time)
+                if reached >= 0:
+                    yield Frame(
+                        reached, vehicle.time, picture.camera, picture.colour, picture.ids, picture.depth_cm, positions
+                    )
+            slot = reached + 1
 
-    def _camera_pose(self, state: State) -> Pose:
-        return state.camera.moved(self._placement.origin)
+    def _take(self) -> Picture:
+        steps_left = EXTRA_STEPS
+        while True:
+            try:
+                self._last = self._stage.camera.shoot(ALL_LAYERS, self._fresh)
+                return self._last.picture
+            except NoGoodFrame as error:
+                if steps_left == 0 or not isinstance(error.__cause__, StaleFrame):
+                    raise
+                steps_left -= 1
+                self._stage.vehicle.step_again()
 
-    def _show(self, state: State) -> None:
-        self._pose(
-            self.people, state.positions, state.walkers["heading"], self._camera.pose_call(self._camera_pose(state))
-        )
+    def _fresh(self, shot: Shot) -> _Taken:
+        """A picture that equals the last may be a still scene. It is stale if time stood, or something moved."""
+        picture = self._stage.decode(shot)
+        if self._last is not None:
+            stamp, last = self._last
+            moved = np.linalg.norm(picture.camera.position - last.camera.position) > NOTICEABLE_MOVE
+            if shot.stamp < stamp or (shot.stamp == stamp and np.array_equal(picture.ids, last.ids)):
+                raise StaleFrame("time did not advance")
+            must_differ = (moved or self._crowd.all_moving) and np.count_nonzero(picture.ids) > NOTICEABLE_PIXELS
+            if must_differ and np.array_equal(picture.colour, last.colour):
+                raise StaleFrame("the camera or the crowd was moved, but the picture is the same as before")
+        return _Taken(shot.stamp, picture)
 
-    def _park(self) -> None:
-        # Each in a place of its own, well away from where it will next be shown.
-        places = np.array([(1000.0 + 2 * number, 1000.0, PARKING_DEPTH) for number in range(len(self._pool))])
-        self._pose(self._pool, places, np.zeros(len(places)))
 
-    def _pose(self, actors: list[str], places: Floats, headings: Floats, *other_calls: tuple[Any, ...]) -> None:
-        poses = map(self._placement.actor_pose, places, headings)
-        calls = [("simSetObjectPose", actor, pose, True) for actor, pose in zip(actors, poses, strict=True)]
-        moved = self._client.call_all([*calls, *other_calls])[: len(actors)]
-        if not all(moved):
-            raise UuctError(
-                f"The simulator would not move {actors[[bool(one) for one in moved].index(False)]}. "
-                "In Unreal, make it Movable; start uuct serve with --crowd posed."
-            )
-        self._camera.step()
-
-    def _paint_everything(self, number: int) -> Array:
-        self._client.call("simSetSegmentationObjectID", ".*", number, True)
-        return self._camera.shoot((ImageType.SEGMENTATION,), lambda shot: shot.images[0])
+def resample(frames: Iterator[Frame], fps: int) -> Iterator[Frame]:
+    """Fill each missing index with the frame before or after it, whichever is nearer in time."""
+    last = next(frames)
+    yield last
+    for frame in frames:
+        for index in range(last.index + 1, frame.index):
+            yield replace(last if index / fps - last.time <= frame.time - index / fps else frame, index=index)
+        yield (last := frame)

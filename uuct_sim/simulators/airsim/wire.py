@@ -11,18 +11,24 @@ REQUEST, REPLY = 0, 1
 MOST_IDS = 255  # segmentation ids live in an 8-bit stencil, and 0 is kept for the background
 VECTOR_KEYS = ("x_val", "y_val", "z_val")
 QUATERNION_KEYS = ("w_val", *VECTOR_KEYS)
+CAMERA_NAMES = ("front_center", "front_right", "front_left", "bottom_center", "back_center")  # also "0" to "4"
 
 
 class ImageType(IntEnum):
     SCENE = 0
     DEPTH_PLANAR = 1
     DEPTH_PERSPECTIVE = 2
+    DEPTH_VIS = 3
     SEGMENTATION = 5
+
+
+def pack_vector(vector: Floats | list[float]) -> dict[str, float]:
+    return dict(zip(VECTOR_KEYS, map(float, vector), strict=True))
 
 
 def pack_pose(position: Floats | list[float], quaternion: Floats | list[float]) -> dict[str, dict[str, float]]:
     return {
-        "position": dict(zip(VECTOR_KEYS, map(float, position), strict=True)),
+        "position": pack_vector(position),
         "orientation": dict(zip(QUATERNION_KEYS, map(float, quaternion), strict=True)),
     }
 

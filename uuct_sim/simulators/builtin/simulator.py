@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from uuct_sim.frame import Frame
+from uuct_sim.errors import UuctError
+from uuct_sim.frame import Frame, with_ids
 from uuct_sim.geometry import Intrinsics
 from uuct_sim.level import Level
 from uuct_sim.scenario import Scenario, State
@@ -17,9 +18,18 @@ def actor_names(count: int) -> list[str]:
 
 class BuiltinSimulator:
     independent_frames = True
+    exact_positions = True
 
     def __init__(self, level: Level) -> None:
+        if level.uav.flight == "real":
+            raise UuctError('uav.flight = "real" needs AirSim\'s flight controller. Give --sim airsim://HOST:PORT.')
+        if level.unreal.map and level.crowd.driver == "unreal":
+            raise UuctError(
+                f"This level's people belong to the Unreal map {level.unreal.map} (unreal.map). "
+                "Give --sim airsim://HOST:PORT."
+            )
         self._level = level
+        self.has_ids = level.crowd.ids == "each"
         self._scenario = Scenario(level)
         self._scene = build_scene(level, self._scenario.cast)
         self.intrinsics = Intrinsics.from_fov(level.camera.width, level.camera.height, level.camera.fov)
@@ -33,6 +43,8 @@ class BuiltinSimulator:
         renderer = Renderer(self._scene, camera.width, camera.height)
         for state in states:
             colour, ids, depth = renderer.render(state.camera, self.intrinsics, state.walkers)
-            if self._level.crowd.ids == "shared":
+            if not self.has_ids:
                 ids = (ids > 0).view(np.uint8)
-            yield Frame(state.index, state.index / camera.fps, state.camera, colour, ids, depth, state.positions)
+            yield Frame(
+                state.index, state.index / camera.fps, state.camera, colour, ids, depth, with_ids(state.positions)
+            )

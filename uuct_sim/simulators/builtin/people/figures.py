@@ -1,5 +1,6 @@
 """Builds a cast's meshes at every level of detail, packed into flat arrays for the kernels."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -94,6 +95,7 @@ def _join(outfit: Outfit, pieces: list[Piece], standing: Array) -> Mesh:
     return Mesh(vertices, faces.astype(np.uint16), np.vstack([paint(outfit, piece) for piece in pieces]))
 
 
+@lru_cache(maxsize=2 * MOST_OUTFITS)  # for scripts that capture one seed many times
 def make_meshes(outfit: Outfit) -> list[Mesh]:
     """One for each level of detail."""
     finest, standing = list(dress(outfit)), _standing_bones(skeleton.rest_joints(*outfit.build))
