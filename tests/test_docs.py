@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from uuct_sim.server.calls import METHODS
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = [code for page in PAGES for code in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)]
@@ -16,6 +18,13 @@ def test_the_python_examples_run(code, tmp_path, monkeypatch, capsys):
 
 
 def test_links_lead_to_files():
-    links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))]
+    links = [
+        page.parent / link for page in PAGES for link in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
+    ]
     assert len(links) > 10
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_page_on_serving_lists_exactly_the_served_calls():
+    table = (ROOT / "docs" / "serve.md").read_text("utf-8").split("| Topic |")[1].split("\n\n")[0]
+    assert set(re.findall(r"`(\w+)`", table)) == set(METHODS)

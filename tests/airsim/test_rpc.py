@@ -160,3 +160,15 @@ def test_first_contact_gives_up_with_the_cause(monkeypatch, behave, message):
 def test_a_bad_address_is_named(url):
     with pytest.raises(UuctError, match="is not an address"):
         rpc.Client(url)
+
+
+def test_memory_is_used_again_only_once_no_view_of_it_is_left():
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        data = b"".join(msgpack.packb(bytes([n]) * 100_000) for n in range(4))
+        threading.Thread(target=theirs.sendall, args=(data,)).start()
+        reader, deadline = ReplyReader(ours), time.monotonic() + 20
+        kept = reader.read(deadline).view(np.uint16).reshape(100, -1)[3:, ::2]
+        addresses = [reader.read(deadline).ctypes.data for _ in range(3)]
+    assert len(set(addresses)) == 1
+    assert not kept.any()

@@ -5,16 +5,19 @@ A 720p depth image is an array of 921,600 floats. msgpack's own unpacker would m
 
 import socket
 import time
+import weakref
+from collections import defaultdict, deque
 from typing import Any
 
 import msgpack
 import numpy as np
 
-from uuct_sim.compiled import Array
+from uuct_sim.compiled import Array, kernel
 
 BUFFER_BYTES = 1 << 18
 MOST_BYTES = 1 << 27  # of one string, and elements of one array: above any image that a level allows
 MOST_NESTING = 16
+LARGE_BYTES, SPARE_BUFFERS = 1 << 16, 6  # memory for values this large is used again
 LONG_ARRAY = 16  # shorter arrays stay lists
 
 FLOAT32 = 0xCA
@@ -32,12 +35,27 @@ class MalformedReply(Exception):
     pass
 
 
+@kernel
+def _read_floats(packed: Array, bits: Array) -> int:
+    """Read tagged big-endian floats up to the end of either array, or another tag. Returns how many."""
+    count, other_tags = min(len(packed) // 5, len(bits)), 0
+    for i in range(count):  # with no early exit, so that it vectorises
+        other_tags |= packed[5 * i] ^ FLOAT32
+        bits[i] = packed[5 * i + 1] << 24 | packed[5 * i + 2] << 16 | packed[5 * i + 3] << 8 | packed[5 * i + 4]
+    if other_tags:
+        count = 0
+        while packed[5 * count] == FLOAT32:
+            count += 1
+    return count
+
+
 class ReplyReader:
     def __init__(self, connection: socket.socket) -> None:
         self._connection = connection
         self._buffer = memoryview(bytearray(BUFFER_BYTES))
         self._start = self._end = 0
         self._deadline = 0.0
+        self._spare: dict[int, deque[bytearray]] = defaultdict(lambda: deque(maxlen=SPARE_BUFFERS))
 
     def read(self, deadline: float) -> Any:
         """The next value, by `deadline` on the monotonic clock. Binaries are numpy arrays of bytes."""
@@ -66,8 +84,18 @@ class ReplyReader:
         self._start += count
         return taken
 
+    def _memory(self, count: int) -> Array:
+        """Fresh pages cost as much as reading an image, so memory comes back here when nothing views it any more."""
+        if count < LARGE_BYTES:
+            return np.empty(count, np.uint8)
+        spare = self._spare[count]
+        memory = spare.pop() if spare else bytearray(count)
+        array = np.frombuffer(memory, np.uint8)
+        weakref.finalize(array, spare.append, memory)
+        return array
+
     def _binary(self, count: int) -> Array:
-        binary = np.empty(count, np.uint8)
+        binary = self._memory(count)
         filled = min(count, self._end - self._start)
         binary.data[:filled] = self._take(filled)
         while filled < count:
@@ -76,18 +104,14 @@ class ReplyReader:
 
     def _floats(self, count: int) -> Array:
         """Runs of 32-bit floats are read at once. Some builds pack whole numbers as integers in between."""
-        floats, filled = np.empty(count, np.float32), 0
+        floats, filled = self._memory(4 * count).view(np.float32), 0
         while filled < count:
             if self._peek(1)[0] != FLOAT32:
                 if not isinstance(number := self._value(MOST_NESTING), int | float):
                     raise MalformedReply("an array of floats holds something else")
                 floats[filled], filled = number, filled + 1
                 continue
-            buffered = self._peek(5)
-            packed = np.frombuffer(buffered, [("tag", "u1"), ("value", ">f4")], min(len(buffered) // 5, count - filled))
-            other = packed["tag"].copy() != FLOAT32
-            run = int(other.argmax()) or len(packed)
-            floats[filled : filled + run] = packed["value"][:run]
+            run = _read_floats(np.frombuffer(self._peek(5), np.uint8), floats[filled:].view(np.uint32))
             self._start, filled = self._start + 5 * run, filled + run
         return floats
 

@@ -1,5 +1,6 @@
 """A crowd that the map owns. Its actors may have no readable pose, so all that we know comes from pictures."""
 
+import logging
 import math
 
 import numpy as np
@@ -24,6 +25,7 @@ CLUSTER_GAP = 4.0  # metres
 SPARE_IDS = 16  # whose colours are measured ahead, for people who are spawned later
 WATCHING_SECONDS, LEAD_IN_SECONDS = 0.4, 1.0
 SPAWNING_SECONDS = 2.0  # that a fresh map is given to spawn its people
+log = logging.getLogger(__name__)
 
 
 def find_people(session: Session, level: Level) -> list[str]:
@@ -69,6 +71,12 @@ class UnrealCrowd:
         x, y, z = self._search()
         self._pilot = Pilot(level, self.has_ids, complex(x, y), z)
         self._watch(self._overhead(x, y, z - CLOSE_HEIGHT))
+        # AirSim does not say how long a frame of the game is, but a user knows how fast their people walk.
+        log.info(
+            "Found %d people at x = %.0f, y = %.0f. At %d FPS they move at %.1f m/s; if that is not their true speed, "
+            "the game's time step is wrong (see docs/unreal.md).",
+            *(len(self._pilot.subject.places), x, y, self._fps, abs(self._pilot.subject.velocity)),
+        )
         self._slot = self.first_slot
         subject = self._pilot.subject._replace(time=self._slot / self._fps)
         if level.uav.position or level.uav.waypoints:  # their angles are the level's own, whichever way people walk
