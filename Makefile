@@ -37,8 +37,9 @@ lint: $(VENV)/.dev ## Run ruff and mypy
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: $(VENV)/.bench $(AIRSIM)/.ready ## Time capture and the AirSim client beside their peers (needs EGL)
+bench: $(VENV)/.bench $(AIRSIM)/.ready ## Time the AirSim client, annotation and capture beside their peers (needs EGL)
 	$(BIN)/python benchmarks/airsim_client.py
+	$(BIN)/python benchmarks/annotate_speed.py
 	$(BIN)/python benchmarks/capture_speed.py
 
 $(VENV)/.core: setup.cfg

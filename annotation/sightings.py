@@ -9,7 +9,7 @@ from annotation.boxes import Array, kernel
 
 COLUMNS = 7
 _ID, _LEFT, _TOP, _RIGHT, _BOTTOM, _PIXELS, _OUTLINE = range(COLUMNS)
-_RUN = 64  # pixels tested for emptiness at once
+_RUN = 256  # pixels tested for emptiness at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,15 +67,21 @@ def find_sightings(mask: Array, has_ids: bool) -> Sightings:
 
 
 @kernel
+def _is_empty(row: Array) -> bool:
+    bits = row.dtype.type(0)
+    for x in range(len(row)):  # with no early exit, so that it vectorises
+        bits |= row[x]
+    return bits == 0
+
+
+@kernel
 def _measure(ids: Array, highest: int) -> Array:
     height, width = ids.shape
     table = np.zeros((highest + 1, COLUMNS), np.int32)
     for y in range(height):
         for start in range(0, width, _RUN):
-            end, anybody = min(start + _RUN, width), ids.dtype.type(0)
-            for x in range(np.uint64(start), np.uint64(end)):
-                anybody = max(anybody, ids[np.uint64(y), x])
-            if anybody == 0:
+            end = min(start + _RUN, width)
+            if _is_empty(ids[y, start:end]):
                 continue
             for x in range(start, end):
                 person = ids[y, x]

@@ -8,8 +8,10 @@ from uuct_sim.errors import UuctError
 if TYPE_CHECKING:
     from uuct_sim.exporters import export
     from uuct_sim.level import Level, levels, load_level
-    from uuct_sim.pipelines.annotate import annotate
+    from uuct_sim.pipelines.annotate import Labels, annotate
     from uuct_sim.pipelines.capture import capture
+    from uuct_sim.pipelines.importing import import_recording
+    from uuct_sim.pipelines.overlap import overlap_report
     from uuct_sim.pipelines.stream import LabelledFrame, stream
     from uuct_sim.pipelines.unreal import doctor, settings
     from uuct_sim.server import Server, serve
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "LabelledFrame",
+    "Labels",
     "Level",
     "Sequence",
     "Server",
@@ -26,8 +29,10 @@ __all__ = [
     "capture",
     "doctor",
     "export",
+    "import_recording",
     "levels",
     "load_level",
+    "overlap_report",
     "serve",
     "settings",
     "stream",
@@ -36,6 +41,7 @@ __all__ = [
 # Imported on first use, so that `uuct --help` does not wait for numba and OpenCV.
 _HOMES = {
     "LabelledFrame": "pipelines.stream",
+    "Labels": "pipelines.annotate",
     "Level": "level",
     "Sequence": "storage.sequence",
     "Server": "server",
@@ -43,8 +49,10 @@ _HOMES = {
     "capture": "pipelines.capture",
     "doctor": "pipelines.unreal",
     "export": "exporters",
+    "import_recording": "pipelines.importing",
     "levels": "level",
     "load_level": "level",
+    "overlap_report": "pipelines.overlap",
     "serve": "server",
     "settings": "pipelines.unreal",
     "stream": "pipelines.stream",

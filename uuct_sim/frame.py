@@ -1,6 +1,7 @@
 """One moment of a sequence: what a simulator yields and what storage writes."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from uuct_sim.geometry import Floats, Pose
 
 FARTHEST_DEPTH_CM = 65535
+MOST_REPEATS = 0.1  # of a sequence's frames; with more, it would not be honest to call it video at its rate
+Positions = Literal["simulator", "depth", "none"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,13 @@ class Frame:
     def depth(self) -> NDArray[np.float32]:
         """Metres."""
         return np.divide(self.depth_cm, 100, dtype=np.float32)
+
+
+def to_centimetres(metres: NDArray[np.floating]) -> NDArray[np.uint16]:
+    """The sky has no fixed value in AirSim: anything out of range, or not a number, is no surface."""
+    centimetres = np.rint(metres * np.float32(100))
+    centimetres[~((centimetres > 0) & (centimetres <= FARTHEST_DEPTH_CM))] = 0
+    return centimetres.astype(np.uint16)
 
 
 def with_ids(positions: Floats) -> Floats:

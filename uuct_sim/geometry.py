@@ -57,6 +57,17 @@ class Intrinsics:
         focal = width / 2 / math.tan(math.radians(horizontal_degrees) / 2)
         return cls(focal, focal, width / 2, height / 2)
 
+    @classmethod
+    def from_longer_side(cls, width: int, height: int, degrees: float) -> "Intrinsics":
+        """AirSim's field of view spans the longer side of the image."""
+        focal = cls.from_fov(max(width, height), 1, degrees).fx
+        return cls(focal, focal, width / 2, height / 2)
+
+    def ray_lengths(self, height: int, width: int) -> Floats:
+        """For each pixel, the distance along its ray over the depth along the optical axis."""
+        rows, columns = np.ogrid[:height, :width]
+        return np.sqrt(1 + ((columns + 0.5 - self.cx) / self.fx) ** 2 + ((rows + 0.5 - self.cy) / self.fy) ** 2)
+
     def to_world(self, camera: Pose, columns: ArrayLike, rows: ArrayLike, depths: ArrayLike) -> Floats:
         """The points that pixels show. Columns and rows count from 0."""
         right, down = (np.add(columns, 0.5) - self.cx) / self.fx, (np.add(rows, 0.5) - self.cy) / self.fy

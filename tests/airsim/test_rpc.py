@@ -10,7 +10,7 @@ import pytest
 from tests.helpers import WIRE, recorded
 from uuct_sim import UuctError
 from uuct_sim.simulators.airsim import rpc, wire
-from uuct_sim.simulators.airsim.images import ALL_LAYERS, BadFrame, image_requests, read_shot, to_centimetres
+from uuct_sim.simulators.airsim.images import ALL_LAYERS, BadFrame, checked_depth, image_requests, read_shot
 from uuct_sim.simulators.airsim.replies import MalformedReply, ReplyReader
 
 
@@ -95,7 +95,7 @@ def test_recorded_images_decode_to_their_known_content():
     shot = read_shot(read(reply)[3], ALL_LAYERS, 8, 6)
     colour, segmentation, metres = shot.images
     assert (colour[4, 7].tolist(), segmentation[2, 3].tolist()) == ([7, 4, 200], [6, 108, 153])
-    assert to_centimetres(metres)[[0, 1, 1, 5], [3, 0, 2, 1]].tolist() == [0, 0, 200, 1525]
+    assert checked_depth(metres)[[0, 1, 1, 5], [3, 0, 2, 1]].tolist() == [0, 0, 200, 1525]
     assert shot.camera.position.tolist() == [1.5, -2, -30]
     assert shot.camera.rotation.as_rotvec() == pytest.approx([0, 0, 0.5])
 

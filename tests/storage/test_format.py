@@ -11,6 +11,7 @@ import uuct_sim
 from annotation import Box, find_people, label_frames
 from uuct_sim import UuctError
 from uuct_sim.storage import images, tables
+from uuct_sim.storage.decoding import open_image
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "version-1"
 
@@ -66,3 +67,34 @@ def test_a_sequence_file_that_cannot_be_trusted_is_refused(sequence, change, mes
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(UuctError, match=message):
         uuct_sim.Sequence(sequence.path)
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "I;16", "RGB", "RGBA"])
+def test_pngs_decode_as_pillow_decodes_them(tmp_path, mode):
+    rng, path = np.random.default_rng(0), tmp_path / "image.png"
+    for size in ((1, 1), (13, 7), (333, 401)):
+        smooth = cv2.blur(rng.integers(0, 256, (size[1], size[0], 3), np.uint8), (9, 9))  # so that filters vary
+        image = Image.fromarray(smooth)
+        (
+            image.quantize(11)
+            if mode == "P"
+            else image.convert("L").convert(mode)
+            if mode == "I;16"
+            else image.convert(mode)
+        ).save(path)
+        ours, theirs = open_image(path), Image.open(path)
+        assert (ours.mode, ours.getpalette()) == (theirs.mode, theirs.getpalette())
+        assert np.array_equal(ours, theirs)
+
+
+def test_a_damaged_png_is_never_read_as_other_pixels(tmp_path):
+    rng, path = np.random.default_rng(1), tmp_path / "mask.png"
+    mask = rng.integers(0, 3, (20, 30), np.uint8)
+    whole, refused = images.encode_ids(mask), 0
+    for place in rng.integers(0, len(whole), 300):
+        path.write_bytes(whole[:place] + (bytes([whole[place] ^ 16]) + whole[place + 1 :]) * int(place % 2))
+        try:
+            assert np.array_equal(open_image(path), mask)
+        except UuctError:
+            refused += 1
+    assert refused > 280

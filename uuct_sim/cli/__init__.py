@@ -1,5 +1,6 @@
 """The `uuct` command: thin wrappers over the Python API, which is imported only when a command runs."""
 
+import gc
 import logging
 import os
 import signal
@@ -12,6 +13,8 @@ from uuct_sim.errors import UuctError
 def main() -> None:
     # Our own threads fill the cores. BLAS would add idle ones that spin between small products.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The libraries make millions of objects that never die, and searching them for cycles slows start and exit.
+    gc.set_threshold(50_000)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("uuct_sim").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` also leaves a simulator running
@@ -22,3 +25,5 @@ def main() -> None:
     except OSError as error:
         place = f": {error.filename}" if error.filename else ""
         sys.exit(f"Error: {error.strerror or error}{place}.")
+    finally:
+        gc.freeze()

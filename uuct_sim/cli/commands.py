@@ -21,8 +21,8 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def _print_summary(sequence: "uuct_sim.Sequence") -> None:
-    print(f"{sequence.path}: {len(sequence)} frames, attributes: {' '.join(sequence.info.attributes) or 'none'}")
+def _print_summary(path: Path, frames: int, attributes: list[str]) -> None:
+    print(f"{path}: {frames} frames, attributes: {' '.join(attributes) or 'none'}")
 
 
 @app.callback()
@@ -73,25 +73,63 @@ def capture(
         timeout=timeout,
         jobs=jobs,
     )
-    _print_summary(sequence)
+    _print_summary(sequence.path, len(sequence), sequence.info.attributes)
 
 
 @app.command()
 def annotate(
-    path: Sequences,
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A sequence, a folder of them, or a folder of masks.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="For the label files.  [default: a sequence's own]")
+    ] = None,
+    colours: options.Colours = None,
     target: Annotated[str | None, typer.Option(metavar="X,Y", help="Start with the group nearest this pixel.")] = None,
     fit: Annotated[str | None, typer.Option(metavar="cover|balanced", help="How a group's box is fitted.")] = None,
     split_gap: Annotated[float | None, typer.Option(metavar="G", help="Person sizes that split a group.")] = None,
     merge_gap: Annotated[float | None, typer.Option(metavar="G", help="Person sizes that merge groups.")] = None,
+    fps: Annotated[float | None, typer.Option(metavar="N", help="Of a folder of masks.  [default: 30]")] = None,
+    compare: Annotated[Path | None, typer.Option(metavar="BOXES", help="Drawn boxes: a file, or a folder.")] = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Regenerate ground truth from stored segmentation.
 
-    A setting that is not given stays as the sequence has it: at first the largest group, cover, 3 and 2.
+    A setting that is not given stays as a sequence has it: at first the largest group, cover, 3 and 2.
     """
-    point = options.read_point(target)
-    for sequence in uuct_sim.annotate(path, target=point, fit=fit, split_gap=split_gap, merge_gap=merge_gap, jobs=jobs):
-        _print_summary(sequence)
+    results = uuct_sim.annotate(
+        path,
+        out,
+        colors=options.read_colours(colours),
+        target=options.read_point(target),
+        fit=fit,
+        split_gap=split_gap,
+        merge_gap=merge_gap,
+        fps=fps,
+        compare=compare,
+        jobs=jobs,
+    )
+    for labels in results:
+        _print_summary(labels.path or path, len(labels.boxes), labels.attributes)
+    if compare is not None:
+        print(uuct_sim.overlap_report(results))
+
+
+@app.command("import")
+def import_recording(
+    recording: Annotated[Path, typer.Argument(metavar="RECORDING", help="The folder with airsim_rec.txt.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The sequence's folder.")],
+    colours: options.Colours = None,
+    fps: Annotated[float, typer.Option(metavar="N", help="The rate to resample to.")] = 30,
+    settings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="AirSim's settings.json, for the camera.")
+    ] = None,
+    camera: Annotated[str | None, typer.Option(metavar="NAME", help="Where several were recorded.")] = None,
+    jobs: options.Jobs = None,
+) -> None:
+    """Turn a recording from AirSim's own recorder into an annotated, evenly timed sequence."""
+    sequence = uuct_sim.import_recording(
+        recording, out, colors=options.read_colours(colours), fps=fps, settings=settings, camera=camera, jobs=jobs
+    )
+    _print_summary(sequence.path, len(sequence), sequence.info.attributes)
 
 
 @app.command()

@@ -17,6 +17,9 @@ Settings = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="Change one key of the level, as in uav.altitude=30."),
 ]
 Timeout = Annotated[float, typer.Option(metavar="S", help="Seconds that AirSim may take over one call.")]
+Colours = Annotated[
+    list[str] | None, typer.Option("--color", metavar="R,G,B", help="A colour of people in the masks. May be repeated.")
+]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Threads.  [default: one a core]")]
 
 
@@ -36,6 +39,15 @@ def read_point(text: str | None) -> tuple[float, float] | None:
     except ValueError:
         raise UuctError(f"--target takes a pixel as X,Y, as in 640,360, not '{text}'.") from None
     return x, y
+
+
+def read_colours(texts: list[str] | None) -> list[tuple[int, int, int]]:
+    colours = []
+    for text in texts or []:
+        if not (match := re.fullmatch(r"[\s(\[]*(\d{1,9})[,\s]+(\d{1,9})[,\s]+(\d{1,9})[\s)\]]*", text)):
+            raise UuctError(f"--color takes R,G,B, as in 153,108,6, not '{text}'.")
+        colours.append((int(match[1]), int(match[2]), int(match[3])))
+    return colours
 
 
 def read_settings(settings: list[str] | None) -> dict[str, Any]:

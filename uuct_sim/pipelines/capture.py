@@ -1,29 +1,20 @@
-"""The capture loop, which serves every simulator."""
+"""Captures a level: decides what to make and where, and hands a simulator to the capture loop."""
 
 import logging
 import operator
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, closing
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import cv2
-import numba
-import numpy as np
-
-import uuct_sim
 from uuct_sim.errors import UuctError, suggest
-from uuct_sim.frame import Frame
 from uuct_sim.level import Level, LevelSource, load_level
 from uuct_sim.pipelines.annotate import annotate
-from uuct_sim.pipelines.labelling import write_labels
-from uuct_sim.pipelines.running import compile_notice, count_jobs, progress_bar, split_frames, work_behind, work_through
-from uuct_sim.pipelines.spool import Spool
-from uuct_sim.simulators import Simulator, open_simulator, simulator_kind
+from uuct_sim.pipelines.record import library_versions, record
+from uuct_sim.pipelines.running import compile_notice, count_jobs
+from uuct_sim.simulators import open_simulator, simulator_kind
 from uuct_sim.storage import files, writer
-from uuct_sim.storage.info import AnnotationSettings, Identity, SequenceInfo, write_info
+from uuct_sim.storage.info import AnnotationSettings, SequenceInfo
 from uuct_sim.storage.sequence import PathLike, Sequence
 
 log = logging.getLogger(__name__)
@@ -55,20 +46,11 @@ def capture(
             if all((folder / name).exists() for name in files.LABELS):
                 log.info("%s is already complete.", folder)
                 return earlier
-            return annotate(folder, jobs=jobs, progress=progress)[0]
+            annotate(folder, jobs=jobs, progress=progress)
+            return Sequence(folder)
         info.annotation = earlier.info.annotation
-    with compile_notice(progress), ExitStack() as temporary:
-        with open_simulator(sim, resolved, timeout) as simulator:
-            info.intrinsics = simulator.intrinsics
-            info.segmentation = "each" if simulator.has_ids else "shared"
-            info.positions = "simulator" if simulator.exact_positions else "depth"
-            writer.begin(folder, info)
-            spool = _record(simulator, folder, info, threads, progress, temporary)
-            info.people = [Identity(id=number, name=name) for number, name in enumerate(simulator.people, 1)]
-        write_info(folder, info)
-        sequence = Sequence(folder)
-        write_labels(sequence, spool, info.annotation, progress)
-    return sequence
+    with compile_notice(progress):
+        return record(open_simulator(sim, resolved, timeout), folder, info, threads, progress)
 
 
 def count_frames(level: Level, frames: int | None) -> int:
@@ -83,7 +65,6 @@ def _describe(level: Level, sim: str, frames: int, layers: Iterable[str]) -> Seq
     for layer in sorted(wanted) or [""]:
         if layer not in files.LAYERS:
             raise UuctError(f"Unknown layer '{layer}'. {suggest(layer, files.LAYERS)}")
-    libraries = {"uuct-sim": uuct_sim, "numpy": np, "numba": numba, "opencv": cv2}
     return SequenceInfo(
         complete=False,
         frames=frames,
@@ -95,7 +76,7 @@ def _describe(level: Level, sim: str, frames: int, layers: Iterable[str]) -> Seq
         segmentation=level.crowd.ids,
         simulator=simulator_kind(sim),
         seed=level.seed,
-        versions={name: library.__version__ for name, library in libraries.items()},
+        versions=library_versions(),
         annotation=AnnotationSettings(),
         level=level.model_dump(mode="json"),
         people=[],
@@ -116,28 +97,3 @@ def _has_every_frame(earlier: Sequence, wanted: SequenceInfo) -> bool:
     if wanted.simulator != "builtin":
         raise UuctError(f"{earlier.path} holds a finished capture that AirSim could not repeat exactly. {remedy}")
     return False
-
-
-def _record(
-    simulator: Simulator, folder: Path, info: SequenceInfo, threads: int, progress: bool, temporary: ExitStack
-) -> Spool:
-    """Write the frames. Masks are measured while in memory, since reading them back would give the same."""
-    ranges = split_frames(info.frames, threads if simulator.independent_frames else 1)
-    spool = temporary.enter_context(closing(Spool(folder, len(ranges), info.segmentation == "each")))
-    writers = [temporary.enter_context(closing(writer.RangeWriter(folder, info.layers))) for _ in ranges]
-
-    times = np.zeros(info.frames)
-
-    def store(part: int, frame: Frame) -> None:
-        writers[part].write(frame)
-        spool.add(part, frame.ids)
-        times[frame.index] = frame.time
-
-    bar = progress_bar("capturing", info.frames, progress)
-    if simulator.independent_frames:
-        work_through(((simulator.frames(r.start, r.stop), partial(store, part)) for part, r in enumerate(ranges)), bar)
-    else:
-        work_behind(simulator.frames(0, info.frames), partial(store, 0), bar)
-    info.repeated_frames = int(np.count_nonzero(np.diff(times) == 0))
-    writer.join_tables(folder, writers)
-    return spool

@@ -1,12 +1,15 @@
-"""From a sequence's sightings to its label files and attributes. Capture and annotate both end here."""
+"""From sightings to label files and attributes. Every pipeline ends here."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from annotation import Rule, Sightings, label_frames, measure_attributes
+from annotation import Box, Rule, Sightings, label_frames, measure_attributes
+from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.pipelines.motion import Motion
 from uuct_sim.pipelines.preview import contact_sheet, preview_frames
@@ -18,14 +21,34 @@ from uuct_sim.storage.sequence import Sequence
 log = logging.getLogger(__name__)
 
 
-def rule_for(sequence: Sequence, settings: AnnotationSettings) -> Rule:
-    info, point = sequence.info, None
+class Footage(NamedTuple):
+    """What labelling needs to know of a sequence or of a plain folder of masks."""
+
+    name: str
+    frames: int
+    shape: tuple[int, int]
+    fps: float
+    has_ids: bool
+    layers: Mapping[files.Layer, Callable[[int], Array]]  # for the preview
+    motion: Motion | None = None
+    bystanders: tuple[int, ...] = ()
+
+
+def footage_of(sequence: Sequence) -> Footage:
+    info, readers = sequence.info, {"rgb": sequence.rgb, "seg": sequence.ids, "depth": sequence.depth}
+    layers = {layer: readers[layer] for layer in info.layers}
+    bystanders = tuple(person.id for person in info.people if person.role == "bystander")
+    shape, has_ids = (info.height, info.width), info.segmentation == "each"
+    return Footage(sequence.name, info.frames, shape, info.fps, has_ids, layers, Motion(sequence), bystanders)
+
+
+def rule_for(settings: AnnotationSettings, shape: tuple[int, int], bystanders: tuple[int, ...] = ()) -> Rule:
+    point = None
     if settings.target is not None:
         x, y = settings.target
-        if not (0 <= x <= info.width and 0 <= y <= info.height):
-            raise UuctError(f"The target point {x:g},{y:g} is outside the {info.width}x{info.height} image.")
+        if not (0 <= x <= shape[1] and 0 <= y <= shape[0]):
+            raise UuctError(f"The target point {x:g},{y:g} is outside the {shape[1]}x{shape[0]} image.")
         point = x - 0.5, y - 0.5
-    bystanders = tuple(person.id for person in info.people if person.role == "bystander")
     try:
         return Rule(settings.fit, settings.split_gap, settings.merge_gap, point, bystanders)
     except ValueError as error:
@@ -33,40 +56,50 @@ def rule_for(sequence: Sequence, settings: AnnotationSettings) -> Rule:
 
 
 def write_labels(
-    sequence: Sequence, sightings: Iterable[Sightings], settings: AnnotationSettings, progress: bool
-) -> None:
-    """Old label files stay whole until the new ones are complete. Marks the sequence as complete."""
-    info, motion = sequence.info, Motion(sequence)
-    has_ids, rule = info.segmentation == "each", rule_for(sequence, settings)
-    frames = label_frames(sightings, (info.height, info.width), info.fps, has_ids=has_ids, rule=rule)
-    boxes, to_preview, previewed = np.zeros((info.frames, 4)), preview_frames(info.frames), {}
+    folder: Path, footage: Footage, sightings: Iterable[Sightings], settings: AnnotationSettings, progress: bool
+) -> tuple[list[Box | None], list[str]]:
+    """Returns the target's boxes and the attributes. Old label files stay whole until the new ones are complete."""
+    rule, motion = rule_for(settings, footage.shape, footage.bystanders), footage.motion
+    frames = label_frames(sightings, footage.shape, footage.fps, has_ids=footage.has_ids, rule=rule)
+    boxes, to_preview, previewed = [], preview_frames(footage.frames), {}
 
     with ExitStack() as drafts:
-        paths = {name: drafts.enter_context(files.replacing(sequence.path / name)) for name in files.LABELS}
+        paths = {name: drafts.enter_context(files.replacing(folder / name)) for name in files.LABELS}
         with ExitStack() as opened:
             texts = {}
             for name in (files.TARGET, files.PEOPLE, files.GROUPS):
                 texts[name] = opened.enter_context(paths[name].open("w", encoding="ascii", newline="\n"))
                 texts[name].write(tables.HEADERS[name])
-            for index, labels in enumerate(progress_bar("labelling", info.frames, progress, frames)):
+            for index, labels in enumerate(progress_bar("labelling", footage.frames, progress, frames)):
                 for name, rows in tables.label_rows(index, labels).items():
                     texts[name].write(rows)
-                boxes[index] = labels.target or 0
-                motion.observe(index, labels)
+                boxes.append(labels.target)
+                if motion is not None:
+                    motion.observe(index, labels)
                 if index in to_preview:
                     previewed[index] = labels
-        paths[files.PREVIEW].write_bytes(contact_sheet(sequence, previewed))
+        paths[files.PREVIEW].write_bytes(contact_sheet(footage.layers, footage.shape, previewed))
 
-    attributes = measure_attributes(
-        info.fps,
-        boxes,
+    if boxes[0] is None:
+        log.warning("%s: nobody is visible in frame 1, so a tracker has no box to start from.", footage.name)
+    return boxes, measure_attributes(
+        footage.fps,
+        np.array([box or (0, 0, 0, 0) for box in boxes]),
         part_rejoined=labels.part_rejoined,
         part_left_view=labels.part_left_view,
-        target_speeds=motion.speeds,
-        camera_positions=motion.places,
-        camera_quaternions=motion.quaternions,
+        target_speeds=motion.speeds if motion else None,
+        camera_positions=motion.places if motion else None,
+        camera_quaternions=motion.quaternions if motion else None,
     )
-    sequence.info = info.model_copy(update={"attributes": attributes, "annotation": settings, "complete": True})
+
+
+def label_sequence(
+    sequence: Sequence, sightings: Iterable[Sightings], settings: AnnotationSettings, progress: bool
+) -> list[Box | None]:
+    """Label it in its own folder, and mark it as complete."""
+    boxes, attributes = write_labels(sequence.path, footage_of(sequence), sightings, settings, progress)
+    sequence.info = sequence.info.model_copy(
+        update={"attributes": attributes, "annotation": settings, "complete": True}
+    )
     write_info(sequence.path, sequence.info)
-    if not boxes[0].any():
-        log.warning("%s: nobody is visible in frame 1, so a tracker has no box to start from.", sequence.name)
+    return boxes

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, TypeVar
 
+import numpy as np
 from numba.core import event
 from tqdm import tqdm
 
@@ -17,6 +18,7 @@ from uuct_sim.errors import UuctError
 
 Item = TypeVar("Item")
 MOST_JOBS = 256
+FRAMES_WORTH_PROCESSES = 8000
 SHORTEST_RANGE = 12  # frames; fewer are not worth a thread's start-up
 
 
@@ -26,6 +28,12 @@ def count_jobs(jobs: int | None) -> int:
     if not 1 <= operator.index(jobs) <= MOST_JOBS:
         raise UuctError(f"--jobs must be from 1 to {MOST_JOBS}, not {jobs}.")
     return jobs
+
+
+def check_fps(fps: float) -> float:
+    if not 0 < fps <= 1000:
+        raise UuctError(f"--fps must be above 0 and at most 1000, not {fps:g}.")
+    return int(fps) if fps == int(fps) else float(fps)
 
 
 def split_frames(frames: int, jobs: int) -> list[range]:
@@ -41,6 +49,8 @@ def progress_bar(what: str, total: int, shown: bool, items: Iterable[Any] | None
 
 def work_through(ranges: Iterable[tuple[Iterable[Item], Callable[[Item], None]]], bar: tqdm) -> None:
     """Each range's items go to its function, in a thread of their own. A failure or Ctrl-C stops them all."""
+    # Freeing one large block makes glibc keep freed images for reuse, instead of faulting in fresh pages for each.
+    np.empty(30 << 20, np.uint8)
     stopping, counting = threading.Event(), threading.Lock()
 
     def work(items: Iterable[Item], handle: Callable[[Item], None]) -> None:
@@ -61,6 +71,21 @@ def work_through(ranges: Iterable[tuple[Iterable[Item], Callable[[Item], None]]]
                 job.result()
         finally:
             stopping.set()
+
+
+def share_out(task: Callable[..., Item], plans: list[Any], frames: list[int], jobs: int, progress: bool) -> list[Item]:
+    """`task(*plan)` for each plan, several at once. `frames` is the size of each."""
+    import joblib  # only now, since it adds to every start-up
+
+    # Much of labelling holds the GIL, so it needs processes, unless starting them would take longer.
+    backend = "loky" if sum(frames) >= FRAMES_WORTH_PROCESSES else "threading"
+    running = joblib.Parallel(min(jobs, len(plans)), backend, return_as="generator")
+    with progress_bar(f"{len(plans)} sequences", sum(frames), progress) as bar:
+        results = []
+        for result, count in zip(running(joblib.delayed(task)(*plan) for plan in plans), frames, strict=True):
+            results.append(result)
+            bar.update(count)
+    return results
 
 
 def work_behind(items: Iterable[Item], handle: Callable[[Item], None], bar: tqdm) -> None:

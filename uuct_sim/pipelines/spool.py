@@ -14,7 +14,7 @@ from uuct_sim.compiled import Array
 class Spool:
     """One file for each range of frames, so that ranges can be added to at once. Reads back in order."""
 
-    def __init__(self, folder: Path, ranges: int, has_ids: bool) -> None:
+    def __init__(self, folder: Path | None, ranges: int, has_ids: bool) -> None:
         self._files = [TemporaryFile(dir=folder) for _ in range(ranges)]  # noqa: SIM115
         self._has_ids = has_ids
 

@@ -10,7 +10,7 @@ from uuct_sim.geometry import Intrinsics
 from uuct_sim.level import Level, LevelSource, load_level
 from uuct_sim.pipelines.capture import count_frames
 from uuct_sim.pipelines.running import compile_notice, count_jobs, progress_bar, split_frames, work_through
-from uuct_sim.simulators import open_simulator
+from uuct_sim.simulators.builtin.simulator import BuiltinSimulator
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,8 @@ def _stream(level: Level, frames: int, threads: int, progress: bool) -> Iterator
     def measure(frame: Frame) -> None:
         sightings[frame.index] = find_sightings(frame.ids, has_ids)
 
-    with compile_notice(progress), open_simulator("builtin", level) as simulator:
+    with compile_notice(progress):
+        simulator = BuiltinSimulator(level)
         work = ((simulator.frames(one.start, one.stop), measure) for one in split_frames(frames, threads))
         work_through(work, progress_bar("labelling", frames, progress))
         in_order, shape = ([sightings[index] for index in range(frames)], (level.camera.height, level.camera.width))

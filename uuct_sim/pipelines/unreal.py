@@ -137,7 +137,9 @@ class _Examination:
     def _pixels(self) -> tuple[Status, str]:
         self._simulator = AirSimSimulator(self._stage)
         colours = "a colour each" if self._simulator.has_ids else "one shared colour"
-        proof = "each was seen, and stands on the ground" if self._simulator.exact_positions else "a crowd was found"
+        proof = (
+            "each was seen, and stands on the ground" if self._level.crowd.driver == "posed" else "a crowd was found"
+        )
         return "ok", f"{colours}; {proof}"
 
     def _trial(self) -> tuple[Status, str]:

@@ -120,7 +120,6 @@ def _metres(depth: Array, lens: Intrinsics | None) -> Array:
     """Along the optical axis, or with `lens`, along each ray."""
     metres = depth / np.float32(100)
     if lens is not None:
-        rows, columns = np.ogrid[: depth.shape[0], : depth.shape[1]]
-        metres *= np.sqrt(1 + ((columns + 0.5 - lens.cx) / lens.fx) ** 2 + ((rows + 0.5 - lens.cy) / lens.fy) ** 2)
+        metres *= lens.ray_lengths(*depth.shape)
     metres[depth == 0] = SKY_DEPTH
     return metres.clip(max=SKY_DEPTH).astype(np.float16)  # AirSim reads depth back at this precision

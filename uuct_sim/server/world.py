@@ -72,8 +72,7 @@ class World:
         return self.vehicle @ camera.socket @ camera.on_socket
 
     def intrinsics(self, camera: Camera) -> Intrinsics:
-        focal = max(self.width, self.height) / 2 / math.tan(math.radians(camera.fov) / 2)
-        return Intrinsics(focal, focal, self.width / 2, self.height / 2)
+        return Intrinsics.from_longer_side(self.width, self.height, camera.fov)
 
     def catch_up(self) -> None:
         """Play the frames that the wall clock has made due."""

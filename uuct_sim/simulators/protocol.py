@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from uuct_sim.frame import Frame
+from uuct_sim.frame import Frame, Positions
 from uuct_sim.geometry import Intrinsics
 
 
 class Simulator(Protocol):
-    intrinsics: Intrinsics
     people: list[str]  # the name of person n + 1; it grows if people appear during the capture
     has_ids: bool  # or else people share a colour
-    exact_positions: bool  # or else they are estimated from depth
+    positions: Positions  # where `Frame.positions` come from
     # Whether a frame depends only on its number, so that ranges may run at once, in threads.
     independent_frames: bool
+
+    @property
+    def intrinsics(self) -> Intrinsics | None: ...
 
     def frames(self, start: int, stop: int) -> Iterator[Frame]:
         """Frames `start` to `stop` - 1 in order, each with the camera pose that it really had."""

@@ -7,10 +7,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 from isal import isal_zlib
-from PIL import Image
 
 from uuct_sim.compiled import Array, kernel
 from uuct_sim.errors import UuctError
+from uuct_sim.storage.decoding import open_image
 
 JPEG_QUALITY = 90
 _GREY, _INDEXED = 0, 3  # PNG colour types
@@ -68,16 +68,9 @@ def encode_ids(ids: Array) -> bytes:
 
 def read_image(path: Path, modes: tuple[str, ...], width: int, height: int) -> Array:
     """The stored values: a palette image gives its indices. `modes` are the Pillow modes to accept."""
-    try:
-        with Image.open(path) as image:
-            if image.size != (width, height):
-                raise UuctError(f"{path} is {image.width}x{image.height}, but its sequence is {width}x{height}.")
-            if image.mode not in modes:
-                raise UuctError(f"{path} was saved again as {image.mode}, which changes its values. Restore it.")
-            image.verify()  # decoding alone skips the checksums, and a flipped bit could make a person
-        with Image.open(path) as image:
-            return np.array(image)
-    except FileNotFoundError:
-        raise UuctError(f"{path} is missing. Run the capture again to restore it.") from None
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise UuctError(f"{path} is damaged ({error}). Delete it and run the capture again.") from None
+    image = open_image(path)
+    if image.size != (width, height):
+        raise UuctError(f"{path} is {image.width}x{image.height}, but its sequence is {width}x{height}.")
+    if image.mode not in modes or (image.format == "JPEG" and path.suffix != ".jpg"):
+        raise UuctError(f"{path} was saved again as {image.mode} {image.format}, which changes its values. Restore it.")
+    return np.array(image)

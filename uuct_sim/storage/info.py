@@ -8,10 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from annotation import Rule
 from uuct_sim.errors import UuctError
+from uuct_sim.frame import Positions
 from uuct_sim.geometry import Intrinsics
 from uuct_sim.storage import files
 
 FORMAT_VERSION = 1
+MOST_FRAMES = 999_999
 
 
 class Identity(BaseModel):
@@ -32,7 +34,7 @@ class SequenceInfo(BaseModel):
 
     format_version: int = FORMAT_VERSION
     complete: bool
-    frames: int = Field(ge=1, le=999_999)
+    frames: int = Field(ge=1, le=MOST_FRAMES)
     fps: int | float = Field(gt=0)
     width: int = Field(ge=1)
     height: int = Field(ge=1)
@@ -40,14 +42,20 @@ class SequenceInfo(BaseModel):
     attributes: list[str] = []
     layers: list[files.Layer]
     segmentation: Literal["each", "shared"]
-    positions: Literal["simulator", "depth"] = "simulator"
+    positions: Positions = "simulator"
+    has_camera: bool = True
     repeated_frames: int = 0
     simulator: str
-    seed: int
+    seed: int | None
     versions: dict[str, str]
     annotation: AnnotationSettings = AnnotationSettings()
     level: dict[str, Any]
     people: list[Identity]
+
+    @property
+    def tables(self) -> list[str]:
+        """Those of `camera.csv` and `positions.csv` that the sequence has."""
+        return [files.CAMERA] * self.has_camera + [files.POSITIONS] * (self.positions != "none")
 
 
 def read_info(folder: Path) -> SequenceInfo:

@@ -64,7 +64,7 @@ class Sequence:
     def file_names(self) -> list[str]:
         """Every file that a finished capture leaves, as a path within the folder."""
         frames = [files.frame_name(layer, index) for layer in self.info.layers for index in range(len(self))]
-        return [*frames, files.CAMERA, files.POSITIONS, *files.LABELS, files.INFO]
+        return [*frames, *self.info.tables, *files.LABELS, files.INFO]
 
     def require_complete(self) -> None:
         if not self.info.complete:
@@ -77,11 +77,16 @@ class Sequence:
         return read_image(path, _MODES[layer], self.info.width, self.info.height)
 
 
+def _sequence_folders(folder: Path) -> list[Path]:
+    if (folder / files.INFO).exists():
+        return [folder]
+    return sorted(info.parent for info in folder.glob(f"[!.]*/{files.INFO}"))
+
+
+def holds_sequences(folder: Path) -> bool:
+    return bool(_sequence_folders(folder))
+
+
 def find_sequences(path: PathLike) -> list[Sequence]:
     """The sequence at `path`, or those directly inside it."""
-    folder = Path(path)
-    if not (folder / files.INFO).exists():
-        inside = sorted(info.parent for info in folder.glob(f"[!.]*/{files.INFO}"))
-        if inside:
-            return [Sequence(sequence) for sequence in inside]
-    return [Sequence(folder)]
+    return [Sequence(folder) for folder in _sequence_folders(Path(path)) or [Path(path)]]

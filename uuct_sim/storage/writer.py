@@ -75,8 +75,8 @@ class RangeWriter:
             rows.close()
 
 
-def join_tables(folder: Path, writers: Iterable[RangeWriter]) -> None:
-    for name in (files.CAMERA, files.POSITIONS):
+def join_tables(folder: Path, names: list[str], writers: Iterable[RangeWriter]) -> None:
+    for name in names:
         with files.replacing(folder / name) as draft, draft.open("wb") as table:
             table.write(tables.HEADERS[name].encode())
             for writer in writers:

@@ -7,7 +7,7 @@ import numpy as np
 
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
-from uuct_sim.frame import FARTHEST_DEPTH_CM
+from uuct_sim.frame import to_centimetres
 from uuct_sim.geometry import Pose
 from uuct_sim.simulators.airsim.dialects import IMAGE_RESPONSE, named
 from uuct_sim.simulators.airsim.wire import ImageType, unpack_pose
@@ -78,10 +78,8 @@ def _read_image(response: dict[str, Any], kind: ImageType, width: int, height: i
     return values.reshape(shape)
 
 
-def to_centimetres(metres: Array) -> Array:
-    """The sky has no fixed value in AirSim: anything out of range, or not a number, is no surface."""
+def checked_depth(metres: Array) -> Array:
+    """In centimetres."""
     if not (metres > 1).any():  # a camera is never that close to all that it sees
         raise BadFrame("depth is clipped to 1 m")
-    centimetres = np.rint(metres * np.float32(100))
-    centimetres[~((centimetres > 0) & (centimetres <= FARTHEST_DEPTH_CM))] = 0
-    return centimetres.astype(np.uint16)
+    return to_centimetres(metres)

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from uuct_sim.errors import UuctError
-from uuct_sim.frame import with_ids
+from uuct_sim.frame import Positions, with_ids
 from uuct_sim.geometry import Floats, Pose
 from uuct_sim.level import Level
 from uuct_sim.scenario import Scenario, State
@@ -39,7 +39,7 @@ def find_pool(session: Session, level: Level) -> list[str]:
 
 
 class PosedCrowd:
-    exact_positions = True
+    positions: Positions = "simulator"
 
     def __init__(self, stage: Stage) -> None:
         self._stage, level = stage, stage.level

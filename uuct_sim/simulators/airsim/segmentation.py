@@ -11,7 +11,8 @@ from functools import partial
 
 import numpy as np
 
-from uuct_sim.compiled import Array, i32, inlined, kernel
+from uuct_sim.colours import Colour, ColourTable, distinct_colours, spell
+from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.simulators.airsim.camera import ATTEMPTS, Camera
 from uuct_sim.simulators.airsim.images import BadFrame, Shot
@@ -22,22 +23,13 @@ UNUSED_INSTANCES = 100_000  # Cosys-AirSim numbers its own components from 0; ou
 BLENDED = "Turn off anti-aliasing and post-processing for the segmentation camera."
 
 
-def _name(code: int) -> str:
-    return f"{code >> 16},{code >> 8 & 255},{code & 255}"
-
-
-def _codes(pixels: Array) -> list[int]:
-    """The distinct colours among blue, green and red bytes, as 0xRRGGBB."""
-    return np.unique(pixels.reshape(-1, 3) @ np.array([1, 1 << 8, 1 << 16], np.int32)).tolist()
-
-
 class Segmentation:
     def __init__(self, session: Session, camera: Camera) -> None:
         self._session, self._camera = session, camera
         self._by_instance = session.dialect.instance_colours
         self._meshes: dict[str, list[str]] = {}
         self._first_number = 0
-        self._ids_by_code: dict[int, int] = {}
+        self._ids_by_colour: dict[Colour, int] = {}
         self.highest_id = 0
         if self._by_instance:  # repainting every component would take a frame of the game each
             self._first_number = len(session.call("simListInstanceSegmentationObjects")) + UNUSED_INSTANCES
@@ -77,35 +69,34 @@ class Segmentation:
                 "The simulator accepts the people's ids, but they colour no pixels. "
                 "Are they hidden in the game, or is their material translucent?"
             )
-        if not self._by_instance and not self._ids_by_code:
-            background = _codes(self._steady_image()[~everybody])
+        if not self._by_instance and not self._ids_by_colour:
+            background = distinct_colours(self._steady_image()[~everybody])
             if len(background) > 1:
                 raise UuctError(f"With every id set to 0, the scenery still has {len(background)} colours. {BLENDED}")
-            self._ids_by_code = dict.fromkeys(background, 0)
+            self._ids_by_colour = dict.fromkeys(background, 0)
         while len(candidates) > 1:
             half = len(candidates) // 2
             candidates = candidates[:half] if self.reveal(candidates[:half]).any() else candidates[half:]
         probe = self.reveal(candidates)
         for number in range(self.highest_id + 1, highest_id + 1):
             self.paint({candidates[0]: number})
-            code = self._camera.shoot((ImageType.SEGMENTATION,), partial(self._new_colour, number, probe))
-            self._ids_by_code[code], self.highest_id = number, number
-        self._sorted_codes, self._sorted_ids = np.array(sorted(self._ids_by_code.items())).T.copy()
+            colour = self._camera.shoot((ImageType.SEGMENTATION,), partial(self._new_colour, number, probe))
+            self._ids_by_colour[colour], self.highest_id = number, number
+        self._table = ColourTable(self._ids_by_colour)
 
     def ids(self, image: Array) -> Array:
-        ids = np.empty(image.shape[:2], np.uint8)
-        unknown = _look_up(image.reshape(-1, 3), self._sorted_codes, self._sorted_ids, ids.reshape(-1))
-        if unknown >= 0 and not self._by_instance:  # there, scenery keeps colours of its own
-            raise BadFrame(f"the segmentation has the colour {_name(unknown)}, which belongs to no id in use")
+        ids, unknown = self._table.look_up(image)
+        if unknown is not None and not self._by_instance:  # there, scenery keeps colours of its own
+            raise BadFrame(f"the segmentation has the colour {spell(unknown[::-1])}, which belongs to no id in use")
         return ids
 
-    def _new_colour(self, number: int, probe: Array, shot: Shot) -> int:
-        codes = _codes(shot.images[0][probe])
-        if len(codes) != 1:
-            raise BadFrame(f"one person with id {number} has {len(codes)} colours. {BLENDED[:-1]}")
-        if codes[0] in self._ids_by_code:
+    def _new_colour(self, number: int, probe: Array, shot: Shot) -> Colour:
+        colours = distinct_colours(shot.images[0][probe])
+        if len(colours) != 1:
+            raise BadFrame(f"one person with id {number} has {len(colours)} colours. {BLENDED[:-1]}")
+        if colours[0] in self._ids_by_colour:
             raise BadFrame(f"id {number} has no colour of its own, so people could not be told apart")
-        return codes[0]
+        return colours[0]
 
     def _steady_image(self) -> Array:
         """Nothing else would show a stale picture of a paused game, so two in a row must agree."""
@@ -125,23 +116,3 @@ class Segmentation:
             endings = ("_".join(words[start:]) for words in names for start in range(len(words)))
             components[next((ending for ending in endings if ending in actors), "")].append(component)
         return dict(components)
-
-
-@inlined
-def _code(pixels: Array, i: int) -> int:
-    return i32(pixels[i, 0]) | i32(pixels[i, 1]) << 8 | i32(pixels[i, 2]) << 16
-
-
-@kernel
-def _look_up(pixels: Array, codes: Array, ids: Array, out: Array) -> int:
-    """A colour that is not among `codes` gets id 0. Returns one such colour, or -1."""
-    last_code, last_id, unknown = -1, 0, -1
-    for i in range(len(pixels)):
-        if _code(pixels, i) != last_code:
-            last_code = _code(pixels, i)
-            place = np.searchsorted(codes[:-1], last_code)
-            last_id = ids[place]
-            if codes[place] != last_code:
-                last_id, unknown = 0, last_code
-        out[i] = last_id
-    return unknown

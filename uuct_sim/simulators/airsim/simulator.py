@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from uuct_sim.errors import UuctError
-from uuct_sim.frame import Frame
+from uuct_sim.frame import MOST_REPEATS, Frame
 from uuct_sim.level import Level
 from uuct_sim.simulators.airsim.camera import NoGoodFrame
 from uuct_sim.simulators.airsim.images import ALL_LAYERS, Shot, StaleFrame
@@ -20,7 +20,6 @@ from uuct_sim.simulators.airsim.session import Session
 from uuct_sim.simulators.airsim.stage import Stage
 from uuct_sim.simulators.airsim.unreal_crowd import UnrealCrowd
 
-MOST_REPEATS = 0.1  # of the frames; with more, it would not be honest to call it video at that rate
 NOTICEABLE_MOVE = 0.02  # metres
 NOTICEABLE_PIXELS = 100  # of people; fewer might move without changing the picture
 EXTRA_STEPS = 2
@@ -55,7 +54,7 @@ class AirSimSimulator:
         self._stage, self._fps = stage, stage.level.camera.fps
         self._crowd = (PosedCrowd if stage.level.crowd.driver == "posed" else UnrealCrowd)(stage)
         self.intrinsics, self.people = stage.camera.intrinsics, self._crowd.people
-        self.has_ids, self.exact_positions = self._crowd.has_ids, self._crowd.exact_positions
+        self.has_ids, self.positions = self._crowd.has_ids, self._crowd.positions
         self._last: _Taken | None = None
 
     def frames(self, start: int, stop: int) -> Iterator[Frame]:

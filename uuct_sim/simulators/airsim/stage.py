@@ -7,7 +7,7 @@ from typing import TypeVar
 from uuct_sim.level import Level
 from uuct_sim.simulators.airsim.camera import Camera, find_vehicle
 from uuct_sim.simulators.airsim.clock import Clock
-from uuct_sim.simulators.airsim.images import ALL_LAYERS, Shot, to_centimetres
+from uuct_sim.simulators.airsim.images import ALL_LAYERS, Shot, checked_depth
 from uuct_sim.simulators.airsim.locating import Picture
 from uuct_sim.simulators.airsim.segmentation import Segmentation
 from uuct_sim.simulators.airsim.session import Session
@@ -33,7 +33,7 @@ class Stage:
     def decode(self, shot: Shot) -> Picture:
         colour, segmentation, metres = shot.images
         return Picture(
-            shot.camera, self.camera.intrinsics, colour, self.segmentation.ids(segmentation), to_centimetres(metres)
+            shot.camera, self.camera.intrinsics, colour, self.segmentation.ids(segmentation), checked_depth(metres)
         )
 
     def look(self, read: Callable[[Picture], Result]) -> Result:
@@ -45,7 +45,7 @@ class Stage:
 
         def decode(shot: Shot) -> Picture:
             colour, _, metres = shot.images
-            return Picture(shot.camera, self.camera.intrinsics, colour, 0 * colour[..., 0], to_centimetres(metres))
+            return Picture(shot.camera, self.camera.intrinsics, colour, 0 * colour[..., 0], checked_depth(metres))
 
         return self.camera.shoot(ALL_LAYERS, decode)
 

@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
 from uuct_sim.errors import UuctError
+from uuct_sim.frame import Positions
 from uuct_sim.geometry import Floats, Pose
 from uuct_sim.level import Level
 from uuct_sim.scenario.flight import TOP_CLIMB, Uav
@@ -51,7 +52,7 @@ def _largest_cluster(points: Floats) -> Floats:
 
 
 class UnrealCrowd:
-    exact_positions = False
+    positions: Positions = "depth"
     all_moving = False  # as far as we know
 
     def __init__(self, stage: Stage) -> None:

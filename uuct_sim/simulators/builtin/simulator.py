@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from uuct_sim.errors import UuctError
-from uuct_sim.frame import Frame, with_ids
+from uuct_sim.frame import Frame, Positions, with_ids
 from uuct_sim.geometry import Intrinsics
 from uuct_sim.level import Level
 from uuct_sim.scenario import Scenario, State
@@ -18,7 +18,7 @@ def actor_names(count: int) -> list[str]:
 
 class BuiltinSimulator:
     independent_frames = True
-    exact_positions = True
+    positions: Positions = "simulator"
 
     def __init__(self, level: Level) -> None:
         if level.uav.flight == "real":

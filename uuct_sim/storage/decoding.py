@@ -1,0 +1,63 @@
+"""Opens an image file, or names what is wrong with it."""
+
+import struct
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from isal import isal_zlib
+from PIL import Image, ImageFile
+
+from uuct_sim.errors import UuctError
+
+MOST_PIXELS = 8192 * 8192
+_IsalError: Any = isal_zlib.error  # its stub does not call it an exception
+_STORED_BLOCK = 65535  # bytes; deflate's limit
+
+
+def open_image(path: Path) -> Image.Image:
+    """Decoded. `format` and `info` are the file's."""
+    try:
+        data = path.read_bytes()
+        image = Image.open(BytesIO(data))
+        if image.width * image.height > MOST_PIXELS:
+            raise UuctError(f"{path} is {image.width}x{image.height}. The limit is {MOST_PIXELS:,} pixels.")
+        if getattr(image, "n_frames", 1) > 1:
+            raise UuctError(f"{path} holds several images. Save each frame as a file of its own.")
+        if image.format == "PNG" and "interlace" not in image.info:
+            return _decode_png(image, data)
+        image.load()
+        return image
+    except FileNotFoundError:
+        raise UuctError(f"{path} is missing.") from None
+    except PermissionError:
+        raise
+    except Image.UnidentifiedImageError:
+        raise UuctError(f"{path} is damaged: it is not an image.") from None
+    except (OSError, SyntaxError, ValueError, struct.error, _IsalError, Image.DecompressionBombError) as error:
+        raise UuctError(f"{path} is damaged ({error}).") from None
+
+
+def _decode_png(header: ImageFile.ImageFile, data: bytes) -> Image.Image:
+    """zlib is five times slower than ISA-L on a mask's long runs. So ISA-L inflates, and Pillow does the rest."""
+    raw_mode, pieces, start = header.tile[0].args, [], 8
+    header.verify()  # decoding alone skips the checksums, and a flipped bit could make a person
+    while data[start + 4 : start + 8] not in (b"IEND", b""):
+        length, kind = struct.unpack_from(">I4s", data, start)
+        pieces += [data[start + 8 : start + 8 + length]] * (kind == b"IDAT")
+        start += 12 + length
+    inflater = isal_zlib.decompressobj()
+    rows = memoryview(inflater.decompress(b"".join(pieces), (8 * header.width + 2) * header.height))
+    if not inflater.eof:
+        raise ValueError("its pixels are cut short, or run on")
+
+    # Pillow takes a zlib stream, so the rows go back into one, uncompressed.
+    stream: list[bytes | memoryview] = [b"\x78\x01"]
+    for first in range(0, len(rows), _STORED_BLOCK):
+        block = rows[first : first + _STORED_BLOCK]
+        stream += [struct.pack("<BHH", 0, len(block), len(block) ^ 0xFFFF), block]
+    image = Image.frombytes(header.mode, header.size, b"".join(stream), "zip", raw_mode)
+    if header.palette is not None:
+        image.putpalette(header.palette)
+    image.format = "PNG"
+    return image
