@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import cKDTree
+import scipy  # its parts load on first use, and only specks need one
 
 from annotation.boxes import Array, from_edge, iou, longer_sides, near_pairs
 from annotation.roster import NOBODY, Roster, follow, local_quartile, with_next
@@ -46,7 +46,7 @@ def _without_specks(seen: Sightings, shape: tuple[int, int]) -> Sightings:
     if not tiny.all():  # a speck says nothing about the size of people, so it borrows from the nearest
         centres = (seen.boxes[:, :2] + seen.boxes[:, 2:]) / 2
         real_sizes, _ = _person_sizes(Sightings(seen.table[~tiny]), shape)
-        sizes = real_sizes[cKDTree(centres[~tiny]).query(centres)[1]]
+        sizes = real_sizes[scipy.spatial.cKDTree(centres[~tiny]).query(centres)[1]]
     near, keep = near_pairs(seen.boxes, sizes, 1), ~tiny
     keep[near.first] = keep[near.second] = True
     return Sightings(seen.table[keep])

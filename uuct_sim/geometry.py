@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # its parts load on first use, and annotating a sequence needs none
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial.transform import Rotation
 
 Floats = NDArray[np.float64]
 
@@ -15,16 +15,16 @@ class Pose:
     """Where something is and how it is turned. A camera looks along its +x."""
 
     position: Floats
-    rotation: Rotation
+    rotation: "scipy.spatial.transform.Rotation"
 
     @classmethod
     def from_angles(cls, position: ArrayLike, yaw: float = 0, pitch: float = 0, roll: float = 0) -> "Pose":
         """Angles are radians. Yaw turns right, pitch looks down, and roll lowers the right side."""
-        return cls(np.array(position, float), Rotation.from_euler("ZYX", [yaw, -pitch, roll]))
+        return cls(np.array(position, float), scipy.spatial.transform.Rotation.from_euler("ZYX", [yaw, -pitch, roll]))
 
     @classmethod
     def from_quaternion(cls, position: ArrayLike, wxyz: ArrayLike) -> "Pose":
-        return cls(np.array(position, float), Rotation.from_quat(wxyz, scalar_first=True))
+        return cls(np.array(position, float), scipy.spatial.transform.Rotation.from_quat(wxyz, scalar_first=True))
 
     @property
     def quaternion(self) -> Floats:

@@ -25,6 +25,8 @@ def read(tmp_path, text):
         " 1   2.5 30 40 \nnan nan nan nan\n5 6 7 8\n",
         "1, 2.5,\t30 40\n0,0,0,0,\n5\t6,7,8\n",
         'My boxes;;;\n\nX;Y;W;H\n1;2,5;30;40\n;;;\n0;0;0;0\n"5";"6";"7";"8"\n',
+        "frame,x,y,w,h,note\n1,1,2.5,30,40,first one\n2,0,0,0,0,\n3,5,6,7,8,last\n",
+        "1.000,2.500,30.000,40.000\n0,0,0,0\n5.000,6.000,7.000,8.000\n",
         "height,width,y,x\r40,30,2.5,1\r0,0,0,0\r8,7,6,5\r",
     ],
 )
@@ -36,7 +38,10 @@ def test_box_files_read_the_same_however_they_were_saved(tmp_path, text):
     ("text", "message"),
     [
         ("1,2,3,4\n\n5,6,7,8\n", "2 boxes for 3 frames"),
-        ("1,1,2,3,4\n" * 3, "line 1: 5 numbers"),
+        ("1,1,2,3,4\n" * 3, "line 1: 5 values"),
+        ("N/A,2,3,4\n" + "1,2,3,4\n" * 3, "line 1.*no box"),
+        ('1,2,3,4\n"1,130",2,3,4\n1,2,3,4\n', "line 2: 1,130 may have a thousands"),
+        ("1;2,5;3;4\n1.130;2;3;4\n1;2;3;4\n", "line 2: 1.130 may have a thousands"),
         ("1,2,3,4\n1,2,three,4\n1,2,3,4\n", "line 2"),
         ("1,2,3,4\n1,2,-3,4\n1,2,3,4\n", "line 2.*no box"),
         ("1,2,3,4\n1,NaN,3,4\n1,2,3,4\n", "line 2.*no box"),

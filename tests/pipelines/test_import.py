@@ -153,8 +153,9 @@ def test_a_log_saved_again_gives_the_same_sequence(frames, tmp_path, resave):
 @pytest.mark.parametrize(
     ("column", "value", "message"),
     [
-        (1, "1.72696E+12", "line 3: a spreadsheet has rounded"),
-        (3, "", "line 3: the time or the pose"),
+        (1, "1.72696E+12", "line 3: TIMESTAMP .* spreadsheet rounded"),
+        (1, "1726962106.112", "not whole milliseconds"),
+        (3, "", "line 3: POS_Y is '', not a number"),
         (9, "img_../../../secret_5_1.png", "line 3: .* is not the name"),
         (
             9,

@@ -1,7 +1,8 @@
 """From sightings to label files and attributes. Every pipeline ends here."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
@@ -9,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation import Box, Rule, Sightings, label_frames, measure_attributes
-from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.pipelines.motion import Motion
-from uuct_sim.pipelines.preview import contact_sheet, preview_frames
+from uuct_sim.pipelines.preview import Layers, contact_sheet, preview_frames, thumbnails
 from uuct_sim.pipelines.running import progress_bar
 from uuct_sim.storage import files, tables
 from uuct_sim.storage.info import AnnotationSettings, write_info
@@ -29,7 +29,7 @@ class Footage(NamedTuple):
     shape: tuple[int, int]
     fps: float
     has_ids: bool
-    layers: Mapping[files.Layer, Callable[[int], Array]]  # for the preview
+    layers: Layers  # for the preview
     motion: Motion | None = None
     bystanders: tuple[int, ...] = ()
 
@@ -63,7 +63,8 @@ def write_labels(
     frames = label_frames(sightings, footage.shape, footage.fps, has_ids=footage.has_ids, rule=rule)
     boxes, to_preview, previewed = [], preview_frames(footage.frames), {}
 
-    with ExitStack() as drafts:
+    with ExitStack() as drafts, ThreadPoolExecutor(1) as background:
+        pictures = background.submit(thumbnails, footage.layers, footage.shape, to_preview)
         paths = {name: drafts.enter_context(files.replacing(folder / name)) for name in files.LABELS}
         with ExitStack() as opened:
             texts = {}
@@ -78,7 +79,7 @@ def write_labels(
                     motion.observe(index, labels)
                 if index in to_preview:
                     previewed[index] = labels
-        paths[files.PREVIEW].write_bytes(contact_sheet(footage.layers, footage.shape, previewed))
+        paths[files.PREVIEW].write_bytes(contact_sheet(pictures.result(), footage.shape, previewed))
 
     if boxes[0] is None:
         log.warning("%s: nobody is visible in frame 1, so a tracker has no box to start from.", footage.name)

@@ -1,5 +1,6 @@
 """How the camera and the target move, from `camera.csv` and `positions.csv` where they exist."""
 
+import statistics
 from collections import deque
 
 import numpy as np
@@ -47,12 +48,13 @@ class Motion:
             _, rows_before, rows_now = np.intersect1d(before[:, 0], now[:, 0], return_indices=True)
             before, now = before[rows_before], now[rows_now]
         if self._info.segmentation == "each":
-            members = np.isin(now[:, 0].astype(int), labels.target_ids)
+            in_target = set(labels.target_ids.tolist())
+            members = np.array([person in in_target for person in now[:, 0].tolist()], bool)
         else:
             members = self._within(labels.target, now[:, 1:], index)
         if members.any():
             steps = (now - before)[members]
-            self.speeds[index] = np.median(np.hypot(steps[:, 1], steps[:, 2])) / seconds
+            self.speeds[index] = statistics.median(np.hypot(steps[:, 1], steps[:, 2]).tolist()) / seconds
 
     def _within(self, box: Box | None, positions: Array, index: int) -> Array:
         """Without ids, the target's members are those who project into its box."""

@@ -1,6 +1,6 @@
 """`preview.jpg`: a few frames of each layer, with their boxes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import cv2
 import numpy as np
@@ -15,26 +15,33 @@ ROWS = 5
 CELL_SIDE = 560  # pixels along the longer side
 
 
+Layers = Mapping[Layer, Callable[[int], Array]]
+
+
 def preview_frames(frames: int) -> set[int]:
     return set(np.linspace(0, frames - 1, ROWS).astype(int).tolist())
 
 
-def contact_sheet(
-    layers: Mapping[Layer, Callable[[int], Array]], shape: tuple[int, int], labels_by_frame: dict[int, FrameLabels]
-) -> bytes:
-    scale = CELL_SIDE / max(shape)
-    size = max(round(shape[1] * scale), 1), max(round(shape[0] * scale), 1)
+def _scale(shape: tuple[int, int]) -> float:
+    return CELL_SIDE / max(shape)
 
-    def cell(layer: Layer, index: int) -> Array:
+
+def thumbnails(layers: Layers, shape: tuple[int, int], frames: Iterable[int]) -> dict[int, list[Array]]:
+    """For each frame, a small picture of each layer."""
+    height, width = (max(round(side * _scale(shape)), 1) for side in shape)
+
+    def thumbnail(layer: Layer, image: Array) -> Array:
         if layer == "rgb":
-            return cv2.resize(layers[layer](index), size, interpolation=cv2.INTER_AREA)
-        if layer == "seg":
-            ids = cv2.resize(layers[layer](index), size, interpolation=cv2.INTER_NEAREST_EXACT)
-            return drawing.colour_ids(ids, images.ID_COLOURS)
-        return drawing.colour_depth(cv2.resize(layers[layer](index), size, interpolation=cv2.INTER_NEAREST_EXACT))
+            return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
+        small = cv2.resize(image, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+        return drawing.colour_ids(small, images.ID_COLOURS) if layer == "seg" else drawing.colour_depth(small)
 
+    return {index: [thumbnail(layer, read(index)) for layer, read in layers.items()] for index in frames}
+
+
+def contact_sheet(pictures: dict[int, list[Array]], shape: tuple[int, int], labels: dict[int, FrameLabels]) -> bytes:
     rows = []
-    for index, labels in labels_by_frame.items():
-        row = [drawing.with_boxes(cell(layer, index), labels, scale) for layer in layers]
-        rows.append([drawing.with_caption(row[0], f"frame {index + 1}"), *row[1:]])
+    for index in sorted(pictures):
+        first, *others = (drawing.with_boxes(picture, labels[index], _scale(shape)) for picture in pictures[index])
+        rows.append([drawing.with_caption(first, f"frame {index + 1}"), *others])
     return images.encode_colour(cv2.cvtColor(drawing.sheet(rows), cv2.COLOR_RGB2BGR))

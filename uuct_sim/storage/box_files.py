@@ -1,7 +1,9 @@
 """Reads other people's files of one box a frame: x, y, w, h, counted from 1."""
 
 import csv
+import math
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,44 +12,73 @@ from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.storage.text import read_text, to_number
 
+LONGEST_LINE = 1000
 _COLUMNS = {"x": 0, "left": 0, "y": 1, "top": 1, "w": 2, "width": 2, "h": 3, "height": 3}
 
 
-def _cells(line: str) -> list[str]:
-    """Split at whichever separator gives four cells, or else the most."""
+def _cells(line: str, count: int) -> list[str]:
+    """Split at whichever separator gives `count` cells, or else the most."""
     splits = []
     for separator in "\t;, ":
         cells = [cell.strip() for cell in next(csv.reader([line.strip()], delimiter=separator, skipinitialspace=True))]
-        while cells and not cells[-1]:
+        while len(cells) > count and not cells[-1]:
             cells.pop()
         splits.append(cells)
     splits.append(re.split(r"[\s,]+", line.strip(" \t,")))  # OTB's own files mix them
-    return next((cells for cells in splits if len(cells) == 4), max(splits, key=len))
+    return next((cells for cells in splits if len(cells) == count), max(splits, key=len))
+
+
+def _box_cells(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The number of each line that holds a box, with its x, y, w and h as written."""
+    columns, count, started = [0, 1, 2, 3], 4, False
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        if not line.strip(' \t,;"\xa0') or line.lstrip().startswith("# "):
+            continue
+        if len(line) > LONGEST_LINE:
+            raise UuctError(f"{path}, line {number}: too long for x, y, w, h.")
+        cells = _cells(line, count)
+        if not started and sum(bool(re.fullmatch(r"[-\d.,]+|nan", cell.lower())) for cell in cells) <= len(cells) / 2:
+            if named := _columns_in_header(cells, path):
+                columns, count = named, len(cells)
+            continue
+        started = True
+        if len(cells) != count:
+            raise UuctError(f"{path}, line {number}: {len(cells)} values where x, y, w, h are expected.")
+        yield number, [cells[column] for column in columns]
+
+
+def _columns_in_header(cells: list[str], path: Path) -> list[int] | None:
+    """Where x, y, w and h are. None for a title, which names no column."""
+    names = [re.sub(r"\W|\(.*", "", cell.lower()) for cell in cells]
+    meanings = [_COLUMNS.get(name, -1) for name in names]
+    if all(meanings.count(meaning) == 1 for meaning in range(4)):
+        return [meanings.index(meaning) for meaning in range(4)]
+    if any(re.fullmatch(r"[xy]_?([12]|min|max|center|centre)|c[xy]|right|bottom", name) for name in names):
+        raise UuctError(f"{path} has the columns {', '.join(cells)}. Give x, y, w, h, from the top-left corner.")
+    return None
+
+
+def _refuse_thousands(lines: list[tuple[int, list[str]]], path: Path) -> None:
+    """1,130 may be a whole number. It is taken as a fraction only where other values show the mark to be decimal."""
+    for mark in ",.":
+        marked = [(number, cell) for number, cells in lines for cell in cells if mark in cell]
+        if marked and all(re.fullmatch(r"[1-9][.,]\d{3}([.,]\d+)?", cell) for _, cell in marked):
+            number, cell = marked[0]
+            raise UuctError(f"{path}, line {number}: {cell} may have a thousands separator. Save numbers without one.")
 
 
 def read_box_file(path: Path, frames: int) -> Array:
     """Rows of left, top, right, bottom, counted from 0. An absent target is four zeros."""
-    rows: list[list[float]] = []
-    order = [0, 1, 2, 3]
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        if not line.strip(' \t,;"\xa0') or line.lstrip().startswith("#"):
-            continue
-        if len(line) > 1000:
-            raise UuctError(f"{path}, line {number}: too long for x, y, w, h.")
-        cells = _cells(line)
+    lines, rows = list(_box_cells(path)), []
+    _refuse_thousands(lines, path)
+    for number, cells in lines:
         try:
             row = [to_number(cell) for cell in cells]
+            absent = all(map(math.isnan, row)) or row[2] == row[3] == 0
+            if not absent and not (all(map(math.isfinite, row)) and row[2] > 0 and row[3] > 0):
+                raise ValueError
         except ValueError:
-            if rows:
-                raise UuctError(f"{path}, line {number}: '{line.strip()[:60]}' is not x, y, w, h.") from None
-            order = _order_in_header(cells, path) or order
-            continue
-        if len(row) != 4:
-            raise UuctError(f"{path}, line {number}: {len(row)} numbers where x, y, w, h are expected.")
-        row = [row[column] for column in order]
-        absent = np.isnan(row).all() or row[2] == row[3] == 0
-        if not absent and not (np.isfinite(row).all() and row[2] > 0 and row[3] > 0):
-            raise UuctError(f"{path}, line {number}: '{line.strip()}' is no box. For absence, write zeros or NaN.")
+            raise UuctError(f"{path}, line {number}: {cells} is no box. For absence, write zeros or NaN.") from None
         rows.append([1, 1, 0, 0] if absent else row)
     if len(rows) != frames:
         raise UuctError(f"{path} has {len(rows)} boxes for {frames} frames. Empty lines do not count: write 0,0,0,0.")
@@ -55,14 +86,3 @@ def read_box_file(path: Path, frames: int) -> Array:
     if 0 < boxes[:, 2:].max() < 1:
         raise UuctError(f"{path} seems to hold shares of the image. Give x, y, w, h in pixels.")
     return np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) - 1
-
-
-def _order_in_header(cells: list[str], path: Path) -> list[int] | None:
-    """Where x, y, w and h are. None for a title, which names no column."""
-    names = [re.sub(r"\W|\(.*", "", cell.lower()) for cell in cells]
-    meanings = [_COLUMNS.get(name, -1) for name in names]
-    if sorted(meanings) == [0, 1, 2, 3]:
-        return [meanings.index(meaning) for meaning in range(4)]
-    if any(re.fullmatch(r"[xy]_?([12]|min|max|center|centre)|c[xy]|right|bottom", name) for name in names):
-        raise UuctError(f"{path} has the columns {', '.join(cells)}. Give x, y, w, h, from the top-left corner.")
-    return None

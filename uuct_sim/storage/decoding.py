@@ -48,16 +48,24 @@ def _decode_png(header: ImageFile.ImageFile, data: bytes) -> Image.Image:
         start += 12 + length
     inflater = isal_zlib.decompressobj()
     rows = memoryview(inflater.decompress(b"".join(pieces), (8 * header.width + 2) * header.height))
-    if not inflater.eof:
+    if not inflater.eof or not rows or len(rows) % header.height:
         raise ValueError("its pixels are cut short, or run on")
 
-    # Pillow takes a zlib stream, so the rows go back into one, uncompressed.
-    stream: list[bytes | memoryview] = [b"\x78\x01"]
-    for first in range(0, len(rows), _STORED_BLOCK):
-        block = rows[first : first + _STORED_BLOCK]
-        stream += [struct.pack("<BHH", 0, len(block), len(block) ^ 0xFFFF), block]
-    image = Image.frombytes(header.mode, header.size, b"".join(stream), "zip", raw_mode)
+    stride = len(rows) // header.height
+    if any(rows[::stride]):  # the byte before each row names its filter
+        image = Image.frombytes(header.mode, header.size, _as_zlib_stream(rows), "zip", raw_mode)
+    else:
+        image = Image.frombytes(header.mode, header.size, rows[1:], "raw", raw_mode, stride)
     if header.palette is not None:
         image.putpalette(header.palette)
     image.format = "PNG"
     return image
+
+
+def _as_zlib_stream(rows: memoryview) -> bytes:
+    """Uncompressed, since Pillow undoes filters only as part of inflating."""
+    stream: list[bytes | memoryview] = [b"\x78\x01"]
+    for first in range(0, len(rows), _STORED_BLOCK):
+        block = rows[first : first + _STORED_BLOCK]
+        stream += [struct.pack("<BHH", 0, len(block), len(block) ^ 0xFFFF), block]
+    return b"".join(stream)

@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,19 +39,14 @@ class Track(NamedTuple):
 def read_tracks(log: Path) -> list[Track]:
     tracks: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for number, cells in _records(log):
-        try:
-            milliseconds, *pose = numbers = [to_number(cells[name]) for name in _NUMBERS]
-            if not all(map(math.isfinite, numbers)) or not 0.9 < math.hypot(*pose[3:]) < 1.1:
-                raise ValueError
-        except (KeyError, ValueError):
-            raise UuctError(f"{log}, line {number}: the time or the pose is missing, or is not a number.") from None
-        if "e" in cells["timestamp"].lower():
-            raise UuctError(f"{log}, line {number}: a spreadsheet has rounded the time to {cells['timestamp']}.")
+        milliseconds, *pose = (_number(cells, name, f"{log}, line {number}") for name in _NUMBERS)
+        if not 0.9 < math.hypot(*pose[3:]) < 1.1:
+            raise UuctError(f"{log}, line {number}: Q_W to Q_Z are not a rotation.")
         vehicle, by_camera = cells.get("vehiclename", ""), defaultdict[str, dict[int, Path]](dict)
         for name in filter(None, map(str.strip, cells.get("imagefile", "").split(";"))):
             if not (parts := _IMAGE_NAME.fullmatch(name)):
                 raise UuctError(f"{log}, line {number}: '{name[:80]}' is not the name of one of the recorder's images.")
-            camera = parts["source"][len(vehicle) + 1 :] if vehicle else parts["source"]
+            camera = parts["source"].removeprefix(f"{vehicle}_")
             by_camera[camera][int(parts["type"])] = log.parent / "images" / name
         for camera, images in by_camera.items():
             if SEGMENTATION in images:
@@ -58,6 +54,16 @@ def read_tracks(log: Path) -> list[Track]:
     if not tracks:
         raise UuctError(f"{log} lists no segmentation images. Record again with ImageType 5 among the cameras.")
     return [Track(*source, sorted(rows, key=lambda row: row.milliseconds)) for source, rows in tracks.items()]
+
+
+def _number(cells: dict[str, str], name: str, place: str) -> float:
+    cell = cells.get(name, "")
+    if name == "timestamp" and not re.fullmatch(r"\d+([.,]0+)?", cell):
+        raise UuctError(f"{place}: TIMESTAMP is '{cell[:40]}', not whole milliseconds. Has a spreadsheet rounded it?")
+    with suppress(ValueError):
+        if math.isfinite(value := to_number(cell)):
+            return value
+    raise UuctError(f"{place}: {name.upper()} is '{cell[:40]}', not a number.")
 
 
 def _records(log: Path) -> list[tuple[int, dict[str, str]]]:
