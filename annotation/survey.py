@@ -37,7 +37,8 @@ class Survey:
         self.totals.update(edges=edges, ramps=ramps, sightings=len(seen), scattered=scattered)
         self.totals["full"] += int(seen.pixels.sum() > 0.95 * mask.size)
         self.frames.update(seen.ids.tolist())
-        sizes = THICKNESS_TO_SIZE * seen.pixels / outlines
+        # A half-hidden person is thin, so nobody is taken to be thinner than the people in general.
+        sizes = THICKNESS_TO_SIZE * np.maximum(seen.pixels / outlines, seen.pixels.sum() / outlines.sum())
         self.spread.update(seen.ids[longer_sides(seen.boxes) > CROWD_SPAN * sizes].tolist())
         self.flooding.update(seen.ids[(seen.pixels > mask.size / 2) & (box_areas == mask.size)].tolist())
         self.interior.update(dict(zip(seen.ids.tolist(), (seen.pixels - outlines).tolist(), strict=True)))
@@ -54,7 +55,7 @@ class Survey:
     @property
     def one_solid_value(self) -> bool:
         """Whether only the highest value covers any area, as in a smoothed black and white mask."""
-        return self.interior[max(self.frames)] >= 0.9 * self.interior.total()
+        return self.interior[max(self.frames)] > 0.9 * self.interior.total()
 
     @property
     def one_person_each(self) -> bool:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -86,7 +87,9 @@ def test_an_interrupted_capture_leaves_the_simulator_running(tmp_path, stop):
         try:
             url = server.stdout.readline().strip()
             command = [*UUCT, "capture", "unreal-example", "--sim", url, "--set", "uav.flight=real", *TINY]
-            capture = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+            # A shell that runs the tests in the background hands down an ignored SIGINT.
+            listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+            capture = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=listen)
             while not (tmp_path / "out/unreal-example-0/img/000003.jpg").exists():
                 assert capture.poll() is None
                 time.sleep(0.02)

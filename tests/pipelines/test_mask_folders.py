@@ -228,3 +228,20 @@ def test_the_frame_rate_sets_how_long_half_a_second_is(tmp_path):
     masks = [draw(row(1, 4, 20, 60) | row(9, 2, 72 + gap, 60), SHAPE) for gap in [50] * 3 + [100] * 8 + [50] * 20]
     folder = save(tmp_path / "masks", masks=masks)
     assert [annotate(folder, fps=fps).attributes for fps in (30, 10)] == [[], ["CSMO", "SV"]]
+
+
+def test_a_dense_crowd_with_a_colour_each_gets_the_boxes_of_its_ids(tmp_path):
+    frames = list(uuct_sim.stream("follow", frames=20, people=60, size=(480, 270), overrides={"uav.pitch": 22}))
+    colours = np.random.default_rng(2).integers(0, 256, (61, 3), np.uint8)
+    folder = save(
+        tmp_path / "masks", lambda mask: Image.fromarray(colours[mask]), masks=[frame.ids for frame in frames]
+    )
+    labels = annotate(folder, colors=colours[np.unique([frame.ids for frame in frames])[1:]])
+    assert (description(labels)["segmentation"], labels.boxes) == ("each", [frame.box for frame in frames])
+
+
+def test_ids_too_thin_to_tell_from_blends_are_never_thresholded(tmp_path):
+    mask = np.zeros(SHAPE, np.uint8)
+    mask[50:80, 100:106] = [1, 2, 3, 9, 8, 7]
+    with pytest.raises(UuctError, match="blended edges"):
+        annotate(save(tmp_path / "masks", masks=[mask]))
