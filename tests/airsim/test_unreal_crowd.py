@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.airsim.served import OWNED, capture, once_started, record, serving, tamper, target_is_whole
+from tests.airsim.served import OWNED, capture, intercept, once_started, record, serving, tamper, target_is_whole
 from uuct_sim import UuctError
 
 WHOLE = {"level": "split-merge", "size": (384, 216), "people": None}
@@ -60,8 +60,17 @@ def test_a_crowd_far_from_the_origin_is_found_in_any_mode(tmp_path, uav):
     assert set(sequence.groups()["members"]) == {9}
 
 
-def test_the_map_is_loaded_first(tmp_path):
+@pytest.mark.parametrize("drops", [0, 1])
+def test_the_map_is_loaded_first(tmp_path, drops):
+    lost = ["simLoadLevel"] * drops
+
+    def lose_the_request(name, arguments, real):
+        if name in lost:
+            raise ConnectionError(lost.pop())
+        return real(name, arguments)
+
     with serving(OWNED) as server:
+        intercept(server, lose_the_request)
         sequence = capture(server, tmp_path, {"unreal.map": "wander"}, level="unreal-example")
         assert server.api.world.map_name == "wander"
     red, green, _ = sequence.rgb(0).mean(axis=(0, 1))

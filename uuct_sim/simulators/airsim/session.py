@@ -82,17 +82,22 @@ class Session:
 
     def load_map(self, name: str) -> None:
         try:
-            if not self.call_once("simLoadLevel", name):
-                log.warning("AirSim did not load %s: that map is already playing, or does not exist.", name)
-                return
-            # The old map's server may go on answering until the new map replaces it.
-            deadline = time.monotonic() + self.timeout
-            while time.monotonic() < deadline:
+            accepted = self.call_once("simLoadLevel", name)
+        except ConnectionLost:  # by the loading, or before it: asking again tells which
+            self.reconnect(self.timeout)
+            accepted = self.call_once("simLoadLevel", name)
+        if not accepted:
+            log.warning("AirSim did not load %s: that map is already playing, or does not exist.", name)
+            return
+        deadline = time.monotonic() + self.timeout
+        try:
+            while time.monotonic() < deadline:  # the old map's server answers until the new map replaces it
                 self.call_once("ping")
                 time.sleep(0.05)
-            raise UuctError(f"The simulator accepted the map {name}, but had not loaded it after {self.timeout:g} s.")
         except ConnectionLost:
             self.reconnect(self.timeout)
+        else:
+            raise UuctError(f"The simulator accepted the map {name}, but had not loaded it after {self.timeout:g} s.")
 
     def pause(self) -> None:
         self.on_leaving([("simPause", False)])
