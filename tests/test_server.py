@@ -42,7 +42,8 @@ def exchange(server, request):
     """The bytes of the reply; none if the server hangs up."""
     with socket.create_connection((server.host, server.port), 20) as connection, suppress(ConnectionError):
         connection.sendall(request)
-        connection.shutdown(socket.SHUT_WR)
+        with suppress(OSError):  # the server may have hung up already
+            connection.shutdown(socket.SHUT_WR)
         return connection.makefile("rb").read()
     return b""
 
