@@ -1,6 +1,7 @@
 """Overlaps and gaps between boxes."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numba
@@ -31,6 +32,11 @@ class Pairs(NamedTuple):
     first: Array
     second: Array
     gaps: Array  # in person sizes
+
+
+def as_array(boxes: Iterable[Box | None]) -> Array:
+    """An absent box is all zeros."""
+    return np.array([box or (0, 0, 0, 0) for box in boxes])
 
 
 def areas(boxes: Array) -> Array:

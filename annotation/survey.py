@@ -12,6 +12,7 @@ from annotation.sightings import Sightings
 SCATTERED_FILL = 0.05  # of its box; people fill far more, unless nearly hidden
 CROWD_SPAN = 2.5  # a box this many person sizes long holds more than one person
 FEWEST_EDGES = 8
+FEWEST_SCATTERED = 8
 
 
 @dataclass
@@ -50,7 +51,8 @@ class Survey:
     def blended(self) -> bool:
         """Whether most edges climb through values in between, or most values are strewn all over."""
         ramping = self.totals["ramps"] > max(self.totals["edges"] / 2, FEWEST_EDGES)
-        return len(self.frames) > 1 and (ramping or self.totals["scattered"] > max(self.totals["sightings"] / 2, 8))
+        strewn = self.totals["scattered"] > max(self.totals["sightings"] / 2, FEWEST_SCATTERED)
+        return len(self.frames) > 1 and (ramping or strewn)
 
     @property
     def one_solid_value(self) -> bool:

@@ -7,10 +7,7 @@ import numpy as np
 
 import uuct_sim
 from annotation import find_contours, iou, label_frames
-
-
-def as_array(boxes: list) -> np.ndarray:
-    return np.array([box or (0, 0, 0, 0) for box in boxes])
+from annotation.boxes import as_array
 
 
 def survey(sequence: uuct_sim.Sequence) -> dict[str, float]:

@@ -11,6 +11,7 @@ from uuct_sim.geometry import Floats, Pose
 
 FARTHEST_DEPTH_CM = 65535
 MOST_REPEATS = 0.1  # of a sequence's frames; with more, it would not be honest to call it video at its rate
+MID_BODY = 0.9  # metres above the ground
 Positions = Literal["simulator", "depth", "none"]
 
 
@@ -39,6 +40,16 @@ def to_centimetres(metres: NDArray[np.floating]) -> NDArray[np.uint16]:
     centimetres = np.rint(metres * np.float32(100))
     centimetres[~((centimetres > 0) & (centimetres <= FARTHEST_DEPTH_CM))] = 0
     return centimetres.astype(np.uint16)
+
+
+def looks_clipped(metres: NDArray[np.floating]) -> bool:
+    """Whether depth stops at 1 m. A camera is never that close to all that it sees."""
+    return not (metres > 1).any()
+
+
+def chests(places: Floats) -> Floats:
+    """The middles of people who stand at these x, y, z."""
+    return places - [0, 0, MID_BODY]
 
 
 def with_ids(positions: Floats) -> Floats:

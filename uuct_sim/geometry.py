@@ -85,3 +85,8 @@ class Intrinsics:
         projection, (left, top, right, bottom) = self.projection(camera), box
         x, y, depth = projection[:, :3] @ points.T + projection[:, 3:]
         return (left * depth <= x) & (x < right * depth) & (top * depth <= y) & (y < bottom * depth)
+
+
+def shortened(vector: Floats, limit: float) -> Floats:
+    """The same direction, at most `limit` long."""
+    return vector * min(limit / (float(np.linalg.norm(vector)) + 1e-12), 1)

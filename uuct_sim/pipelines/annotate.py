@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from annotation import Box
+from annotation import Box, Sightings, find_sightings
 from uuct_sim.colours import Colour, checked_colours
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
@@ -129,8 +129,12 @@ def _annotate_sequence(
     sequence: Sequence, out: Path, settings: AnnotationSettings, threads: int, progress: bool
 ) -> Labels:
     ranges, in_place = split_frames(len(sequence), threads), out.resolve() == sequence.path.resolve()
-    with closing(Spool(None, len(ranges), sequence.info.segmentation == "each")) as spool:
-        work = [(map(sequence.ids, frames), partial(spool.add, part)) for part, frames in enumerate(ranges)]
+
+    def measure(index: int) -> Sightings:
+        return find_sightings(sequence.ids(index), sequence.info.has_ids)
+
+    with closing(Spool(None, len(ranges))) as spool:
+        work = [(map(measure, frames), partial(spool.add, part)) for part, frames in enumerate(ranges)]
         work_through(work, progress_bar(sequence.name, len(sequence), progress))
         if in_place:
             boxes = label_sequence(sequence, spool, settings, progress)

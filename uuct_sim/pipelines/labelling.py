@@ -7,9 +7,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from annotation import Box, Rule, Sightings, label_frames, measure_attributes
+from annotation.boxes import as_array
 from uuct_sim.errors import UuctError
 from uuct_sim.pipelines.motion import Motion
 from uuct_sim.pipelines.preview import Layers, contact_sheet, preview_frames, thumbnails
@@ -38,8 +37,8 @@ def footage_of(sequence: Sequence) -> Footage:
     info, readers = sequence.info, {"rgb": sequence.rgb, "seg": sequence.ids, "depth": sequence.depth}
     layers = {layer: readers[layer] for layer in info.layers}
     bystanders = tuple(person.id for person in info.people if person.role == "bystander")
-    shape, has_ids = (info.height, info.width), info.segmentation == "each"
-    return Footage(sequence.name, info.frames, shape, info.fps, has_ids, layers, Motion(sequence), bystanders)
+    shape = (info.height, info.width)
+    return Footage(sequence.name, info.frames, shape, info.fps, info.has_ids, layers, Motion(sequence), bystanders)
 
 
 def rule_for(settings: AnnotationSettings, shape: tuple[int, int], bystanders: tuple[int, ...] = ()) -> Rule:
@@ -85,7 +84,7 @@ def write_labels(
         log.warning("%s: nobody is visible in frame 1, so a tracker has no box to start from.", footage.name)
     return boxes, measure_attributes(
         footage.fps,
-        np.array([box or (0, 0, 0, 0) for box in boxes]),
+        as_array(boxes),
         part_rejoined=labels.part_rejoined,
         part_left_view=labels.part_left_view,
         target_speeds=motion.speeds if motion else None,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation import find_people
+from annotation import find_contours, find_people
 from annotation.survey import Survey
 from uuct_sim.colours import spell
 from uuct_sim.compiled import Array
@@ -63,11 +63,12 @@ def _read_all(
     reader: MaskReader, meaning: Meaning, name: str, threads: int, progress: bool, files: ExitStack
 ) -> tuple[Spool, Survey]:
     ranges = split_frames(len(reader.paths), threads)
-    spool, surveys = files.enter_context(closing(Spool(None, len(ranges), meaning.has_ids))), [Survey() for _ in ranges]
+    spool, surveys = files.enter_context(closing(Spool(None, len(ranges)))), [Survey() for _ in ranges]
 
     def measure(part: int, values: Array) -> None:
-        surveys[part].see(values, find_people(values))
-        spool.add(part, meaning.people(values))
+        by_value = find_people(values)
+        surveys[part].see(values, by_value)
+        spool.add(part, by_value if meaning.has_ids else find_contours(meaning.people(values)))
 
     work = [(map(reader.read, frames), partial(measure, part)) for part, frames in enumerate(ranges)]
     work_through(work, progress_bar(name, len(reader.paths), progress))

@@ -7,11 +7,11 @@ import numpy as np
 
 from annotation import Box, FrameLabels
 from uuct_sim.compiled import Array
+from uuct_sim.frame import chests
 from uuct_sim.geometry import Pose
 from uuct_sim.storage import files, tables
 from uuct_sim.storage.sequence import Sequence
 
-MID_BODY = 0.9  # metres above the ground
 NOISY_SPAN = 0.3  # seconds over which speed is measured where positions come from depth, and so tremble
 
 
@@ -24,12 +24,7 @@ class Motion:
         self.places = self.quaternions = None
         self._times = np.arange(info.frames) / info.fps
         if camera.exists():
-            table = tables.read_camera(camera, info.frames)
-            self.places, self.quaternions = (
-                table[["x", "y", "z"]].to_numpy(),
-                table[["qw", "qx", "qy", "qz"]].to_numpy(),
-            )
-            self._times = table["time"].to_numpy()
+            self._times, self.places, self.quaternions = tables.read_camera(camera, info.frames)
         self.speeds = np.full(info.frames, np.nan)
         self._positions = tables.read_positions(positions, info.frames) if positions.exists() else iter(())
         span = max(round(NOISY_SPAN * info.fps), 1) if info.positions == "depth" else 1
@@ -47,7 +42,7 @@ class Motion:
         if not np.array_equal(before[:, 0], now[:, 0]):
             _, rows_before, rows_now = np.intersect1d(before[:, 0], now[:, 0], return_indices=True)
             before, now = before[rows_before], now[rows_now]
-        if self._info.segmentation == "each":
+        if self._info.has_ids:
             in_target = set(labels.target_ids.tolist())
             members = np.array([person in in_target for person in now[:, 0].tolist()], bool)
         else:
@@ -61,4 +56,4 @@ class Motion:
         if box is None or self.places is None or self.quaternions is None or self._info.intrinsics is None:
             return np.zeros(len(positions), bool)
         camera = Pose.from_quaternion(self.places[index], self.quaternions[index])
-        return self._info.intrinsics.shows_within(camera, positions - [0, 0, MID_BODY], box)
+        return self._info.intrinsics.shows_within(camera, chests(positions), box)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from annotation import ATTRIBUTES, Box, iou
-from annotation.boxes import areas
+from annotation.boxes import areas, as_array
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.storage import files
@@ -33,7 +33,7 @@ def find_box_file(place: Path, name: str, only_sequence: bool) -> Path:
 
 def overlaps(ours: list[Box | None], drawn: Array) -> Array:
     """Each frame's IoU: 0 where only one has a box, and NaN where neither has."""
-    generated = np.array([box or (0, 0, 0, 0) for box in ours])
+    generated = as_array(ours)
     return np.where(areas(generated) + areas(drawn) > 0, iou(generated, drawn), np.nan)
 
 

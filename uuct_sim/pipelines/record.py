@@ -9,6 +9,7 @@ import numba
 import numpy as np
 
 import uuct_sim
+from annotation import find_sightings
 from uuct_sim.frame import Frame
 from uuct_sim.pipelines.labelling import label_sequence
 from uuct_sim.pipelines.running import progress_bar, split_frames, work_behind, work_through
@@ -46,14 +47,14 @@ def _store_frames(
 ) -> Spool:
     """Write the frames. Masks are measured while in memory, since reading them back would give the same."""
     ranges = split_frames(info.frames, threads if simulator.independent_frames else 1)
-    spool = temporary.enter_context(closing(Spool(folder, len(ranges), info.segmentation == "each")))
+    spool = temporary.enter_context(closing(Spool(folder, len(ranges))))
     writers = [temporary.enter_context(closing(writer.RangeWriter(folder, info.layers))) for _ in ranges]
 
     times = np.zeros(info.frames)
 
     def store(part: int, frame: Frame) -> None:
         writers[part].write(frame)
-        spool.add(part, frame.ids)
+        spool.add(part, find_sightings(frame.ids, info.has_ids))
         times[frame.index] = frame.time
 
     bar = progress_bar("capturing", info.frames, progress)

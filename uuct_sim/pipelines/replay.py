@@ -10,7 +10,7 @@ import numpy as np
 from uuct_sim.colours import spell
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
-from uuct_sim.frame import Frame, Positions, to_centimetres
+from uuct_sim.frame import Frame, Positions, looks_clipped, to_centimetres
 from uuct_sim.geometry import Pose
 from uuct_sim.simulators.airsim.locating import Locator, Picture
 from uuct_sim.storage import recorder
@@ -63,7 +63,7 @@ class Recording:
         if self.has_depth:
             path = paths[self.kinds[-1]]
             metres = self._sized(recorder.read_depth(path), path)
-            if not (metres > 1).any():
+            if looks_clipped(metres):
                 raise UuctError(f"The depth in {path} is clipped to 1 m. Record DepthPlanar as floats.")
             if self.kinds[-1] == DEPTH_PERSPECTIVE and self.intrinsics:
                 metres = metres / self.intrinsics.ray_lengths(*self.shape)

@@ -6,20 +6,17 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
-from annotation import Sightings, find_sightings
+from annotation import Sightings
 from annotation.sightings import COLUMNS
-from uuct_sim.compiled import Array
 
 
 class Spool:
     """One file for each range of frames, so that ranges can be added to at once. Reads back in order."""
 
-    def __init__(self, folder: Path | None, ranges: int, has_ids: bool) -> None:
+    def __init__(self, folder: Path | None, ranges: int) -> None:
         self._files = [TemporaryFile(dir=folder) for _ in range(ranges)]  # noqa: SIM115
-        self._has_ids = has_ids
 
-    def add(self, part: int, ids: Array) -> None:
-        seen = find_sightings(ids, self._has_ids)
+    def add(self, part: int, seen: Sightings) -> None:
         self._files[part].write(len(seen).to_bytes(4) + seen.table.tobytes())
 
     def __iter__(self) -> Iterator[Sightings]:

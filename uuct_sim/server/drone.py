@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uuct_sim.geometry import Floats, Pose
+from uuct_sim.geometry import Floats, Pose, shortened
 from uuct_sim.scenario.motion import at_most, shortest_turn
 
 GRAVITY = 9.81
@@ -42,10 +42,6 @@ class Move:
         self.manoeuvre = manoeuvre
         self.ended = threading.Event()
         self.succeeded = False
-
-
-def _shortened(vector: Floats, limit: float) -> Floats:
-    return vector * min(limit / (float(np.linalg.norm(vector)) + 1e-12), 1)
 
 
 class Drone:
@@ -106,8 +102,8 @@ class Drone:
         return Command(np.zeros(3))
 
     def _obey(self, command: Command, dt: float) -> None:
-        wanted = _shortened(command.velocity, TOP_SPEED)
-        self.acceleration = _shortened((wanted - self.velocity) / RESPONSE_SECONDS, TOP_ACCELERATION)
+        wanted = shortened(command.velocity, TOP_SPEED)
+        self.acceleration = shortened((wanted - self.velocity) / RESPONSE_SECONDS, TOP_ACCELERATION)
         self.velocity = self.velocity + self.acceleration * dt
         position = self.position + self.velocity * dt
         on_ground = position[2] >= RESTING_Z
@@ -141,7 +137,7 @@ class Drone:
             while np.linalg.norm(way := point - self.position) > (ARRIVED_WITHIN if is_last else 0.3 + 0.6 * speed):
                 if self.seconds > end:
                     return False
-                wanted = _shortened(way * (1.0 if is_last else 1e3), speed)
+                wanted = shortened(way * (1.0 if is_last else 1e3), speed)
                 yield steering._replace(velocity=wanted + 2 * (wanted - self.velocity))
         yield from self.stop()
         return True

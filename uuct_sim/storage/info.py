@@ -53,6 +53,10 @@ class SequenceInfo(BaseModel):
     people: list[Identity]
 
     @property
+    def has_ids(self) -> bool:
+        return self.segmentation == "each"
+
+    @property
     def tables(self) -> list[str]:
         """Those of `camera.csv` and `positions.csv` that the sequence has."""
         return [files.CAMERA] * self.has_camera + [files.POSITIONS] * (self.positions != "none")

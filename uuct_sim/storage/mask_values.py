@@ -69,8 +69,6 @@ class MaskReader:
     def _indices(self, image: Image.Image, path: Path) -> Array:
         """Optimisers renumber each file's palette, after which an index is no longer a person."""
         indices, palette = np.asarray(image), np.resize(np.array(image.getpalette() or [0, 0, 0]), (256, 3))
-        if np.array_equal(palette, self._palette):
-            return indices
         used = np.flatnonzero(image.histogram())
         with self._lock:
             known = self._palette[used]

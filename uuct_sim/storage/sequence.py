@@ -56,10 +56,8 @@ class Sequence:
         return tables.read_boxes(self.path / files.GROUPS)
 
     def cameras(self) -> list[Pose]:
-        table = tables.read_camera(self.path / files.CAMERA, len(self))
-        return list(
-            map(Pose.from_quaternion, table[["x", "y", "z"]].to_numpy(), table[["qw", "qx", "qy", "qz"]].to_numpy())
-        )
+        _, places, quaternions = tables.read_camera(self.path / files.CAMERA, len(self))
+        return list(map(Pose.from_quaternion, places, quaternions))
 
     def file_names(self) -> list[str]:
         """Every file that a finished capture leaves, as a path within the folder."""

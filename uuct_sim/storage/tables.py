@@ -80,11 +80,12 @@ def _chunks(path: Path, dtype: type) -> Iterator[pd.DataFrame]:
             yield chunk
 
 
-def read_camera(path: Path, frames: int) -> pd.DataFrame:
+def read_camera(path: Path, frames: int) -> tuple[Array, Array, Array]:
+    """Each frame's time, place and quaternion."""
     table = pd.concat(_chunks(path, float), ignore_index=True)
     if not np.array_equal(table["frame"], np.arange(frames)):
         raise UuctError(f"{path} should have one row for each of {frames} frames, in order.")
-    return table
+    return table["time"].to_numpy(), table[["x", "y", "z"]].to_numpy(), table[["qw", "qx", "qy", "qz"]].to_numpy()
 
 
 def read_boxes(path: Path) -> pd.DataFrame:

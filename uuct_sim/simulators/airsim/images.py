@@ -7,7 +7,7 @@ import numpy as np
 
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
-from uuct_sim.frame import to_centimetres
+from uuct_sim.frame import looks_clipped, to_centimetres
 from uuct_sim.geometry import Pose
 from uuct_sim.simulators.airsim.dialects import IMAGE_RESPONSE, named
 from uuct_sim.simulators.airsim.wire import ImageType, unpack_pose
@@ -80,6 +80,6 @@ def _read_image(response: dict[str, Any], kind: ImageType, width: int, height: i
 
 def checked_depth(metres: Array) -> Array:
     """In centimetres."""
-    if not (metres > 1).any():  # a camera is never that close to all that it sees
+    if looks_clipped(metres):
         raise BadFrame("depth is clipped to 1 m")
     return to_centimetres(metres)

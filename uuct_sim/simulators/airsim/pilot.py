@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from annotation import LiveTarget, find_sightings
+from uuct_sim.frame import chests
 from uuct_sim.geometry import Floats
 from uuct_sim.level import Level
 from uuct_sim.scenario.flight import NEAR_PART_METRES, Subject
@@ -18,7 +19,6 @@ from uuct_sim.simulators.airsim.wire import MOST_IDS
 VELOCITY_SPAN = 0.3  # seconds
 SLOWEST_WALK = 0.5  # m/s; a slower crowd has no heading of its own
 COASTING_SECONDS = 4.0  # for about this long, a target that has vanished is taken to walk on
-MID_BODY = 0.9
 
 
 def _as_complex(rows: Floats) -> Floats:
@@ -39,8 +39,8 @@ class Pilot:
 
     def see(self, picture: Picture, positions: Floats, time: float) -> None:
         box, last = self._target.see(find_sightings(picture.ids, self._has_ids)), self.subject
-        chests = positions[:, 1:] - [0, 0, MID_BODY]
-        members = positions[picture.intrinsics.shows_within(picture.camera, chests, box)] if box else positions[:0]
+        points = chests(positions[:, 1:])
+        members = positions[picture.intrinsics.shows_within(picture.camera, points, box)] if box else positions[:0]
         if len(members) == 0:
             seconds = max(time - last.time, 0)
             velocity, step = last.velocity * math.exp(-seconds / COASTING_SECONDS), last.velocity * seconds

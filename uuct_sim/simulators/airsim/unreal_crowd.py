@@ -13,6 +13,7 @@ from uuct_sim.geometry import Floats, Pose
 from uuct_sim.level import Level
 from uuct_sim.scenario.flight import TOP_CLIMB, Uav
 from uuct_sim.scenario.motion import Inertia
+from uuct_sim.scenario.playback import STEPS_PER_SECOND
 from uuct_sim.simulators.airsim.clock import MULTIROTOR_ADVICE
 from uuct_sim.simulators.airsim.locating import Locator, Picture
 from uuct_sim.simulators.airsim.pilot import Pilot
@@ -87,7 +88,7 @@ class UnrealCrowd:
         stage.vehicle.place(self.camera_at(self.first_slot))
 
     def camera_at(self, slot: int) -> Pose:
-        substeps = math.ceil(30 / self._fps)
+        substeps = math.ceil(STEPS_PER_SECOND / self._fps)
         for step in range(self._slot * substeps, slot * substeps):
             dt = 1 / (self._fps * substeps)
             self._uav.step(self._pilot.subject._replace(time=(step + 1) * dt), dt)

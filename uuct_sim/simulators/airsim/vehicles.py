@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from uuct_sim.errors import UuctError
-from uuct_sim.geometry import Floats, Pose
+from uuct_sim.geometry import Floats, Pose, shortened
 from uuct_sim.simulators.airsim import wire
 from uuct_sim.simulators.airsim.camera import Camera
 from uuct_sim.simulators.airsim.clock import MULTIROTOR_ADVICE, Clock
@@ -149,7 +149,7 @@ class FlownVehicle(PosedVehicle):
             raise UuctError(f"The drone is {np.linalg.norm(lag):.0f} m from its path. Has it hit something?")
         correction = POSITION_GAIN * lag + VELOCITY_GAIN * (velocity - self._kinematics("linear_velocity"))
         wanted = velocity + RESPONSE_SECONDS * acceleration + correction
-        self._command(wanted * min(TOP_SPEED / (float(np.linalg.norm(wanted)) + 1e-9), 1), yaw)
+        self._command(shortened(wanted, TOP_SPEED), yaw)
 
     def _command(self, velocity: Floats, yaw: float) -> None:
         yaw_mode = {"is_rate": False, "yaw_or_rate": math.degrees(yaw)}
