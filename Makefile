@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 AIRSIM := .venv-airsim
+TOOLKITS := .venv-toolkits
 PIP := pip install --quiet --disable-pip-version-check
 INSTALL := $(BIN)/python -m $(PIP) --editable
 
@@ -29,7 +30,7 @@ export: $(VENV)/.core ## Export SEQ=folder into the dataset OUT=folder; FORMAT=u
 test: $(VENV)/.dev ## Run the quick tests
 	$(BIN)/pytest -q -m "not slow"
 
-test-all: $(VENV)/.dev $(AIRSIM)/.ready ## Run every test: clean installs, many seeds, the official AirSim client
+test-all: $(VENV)/.dev $(VENV)/.trackers $(AIRSIM)/.ready $(TOOLKITS)/.ready ## Run every test, with other toolkits and Chromium
 	$(BIN)/pytest -q
 
 lint: $(VENV)/.dev ## Run ruff and mypy
@@ -50,6 +51,15 @@ $(VENV)/.core: setup.cfg
 
 $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: $(VENV)/.core
 	@$(INSTALL) ".[$*]"
+	@touch $@
+
+$(VENV)/.trackers: $(VENV)/.core
+	@$(INSTALL) ".[trackers]" torch==2.13.0
+	@touch $@
+
+$(TOOLKITS)/.ready: tests/toolkits/requirements.txt
+	@$(PYTHON) -m venv $(TOOLKITS)
+	@$(TOOLKITS)/bin/python -m $(PIP) --requirement $<
 	@touch $@
 
 # The official client lives apart, since its RPC library needs an old msgpack. Its setup.py imports what it needs.

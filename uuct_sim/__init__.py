@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from uuct_sim.errors import UuctError
 
 if TYPE_CHECKING:
+    from uuct_sim.evaluation import evaluate
     from uuct_sim.exporters import export
     from uuct_sim.level import Level, levels, load_level
     from uuct_sim.pipelines.annotate import Labels, annotate
@@ -14,8 +15,10 @@ if TYPE_CHECKING:
     from uuct_sim.pipelines.overlap import overlap_report
     from uuct_sim.pipelines.stream import LabelledFrame, stream
     from uuct_sim.pipelines.unreal import doctor, settings
+    from uuct_sim.reports import preview, report
     from uuct_sim.server import Server, serve
     from uuct_sim.storage.sequence import Sequence
+    from uuct_sim.trackers import track
 
 __version__ = "0.1.0"
 __all__ = [
@@ -28,14 +31,18 @@ __all__ = [
     "annotate",
     "capture",
     "doctor",
+    "evaluate",
     "export",
     "import_recording",
     "levels",
     "load_level",
     "overlap_report",
+    "preview",
+    "report",
     "serve",
     "settings",
     "stream",
+    "track",
 ]
 
 # Imported on first use, so that `uuct --help` does not wait for numba and OpenCV.
@@ -48,14 +55,18 @@ _HOMES = {
     "annotate": "pipelines.annotate",
     "capture": "pipelines.capture",
     "doctor": "pipelines.unreal",
+    "evaluate": "evaluation",
     "export": "exporters",
     "import_recording": "pipelines.importing",
     "levels": "level",
     "load_level": "level",
     "overlap_report": "pipelines.overlap",
+    "preview": "reports",
+    "report": "reports",
     "serve": "server",
     "settings": "pipelines.unreal",
     "stream": "pipelines.stream",
+    "track": "trackers",
 }
 
 if not TYPE_CHECKING:

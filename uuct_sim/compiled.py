@@ -1,6 +1,7 @@
 """Compiles kernels with numba, and keeps them on disk between runs."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -23,16 +24,38 @@ u64: Any = np.uint64
 _ARITHMETIC = {"fastmath": True, "error_model": "numpy"}
 
 
+_IMPORT = re.compile(r"^from (uuct_sim[\w.]*) import (\([^)]*\)|.+)", re.MULTILINE)
+
+
 @cache
-def _source_digest() -> str:
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    kernels = b"".join(source for source in sources if b"uuct_sim.compiled" in source)
-    return hashlib.sha256(kernels).hexdigest()[:8]
+def _source(module: str) -> str | None:
+    path = Path(__file__).parents[1].joinpath(*module.split("."))
+    found = (file for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file())
+    return next((file.read_text("utf-8") for file in found), None)
+
+
+@cache
+def _imports(module: str) -> set[str]:
+    return {
+        package if _source(f"{package}.{name}") is None else f"{package}.{name}"
+        for package, names in _IMPORT.findall(_source(module) or "")
+        for name in re.findall(r"\w+", names)
+    }
+
+
+@cache
+def _source_digest(module: str) -> str:
+    """Of a module and all of ours that it imports, however indirectly."""
+    reached, waiting = set(), {module}
+    while waiting:
+        reached |= waiting
+        waiting = {other for one in waiting for other in _imports(one)} - reached
+    return hashlib.sha256("".join(_source(one) or "" for one in sorted(reached)).encode()).hexdigest()[:8]
 
 
 def _compile(function: Function, counts_references: bool) -> Function:
     # numba notices edits only to a kernel's own file, not to what it calls. The name keys its cache.
-    function.__qualname__ += f"_{_source_digest()}"
+    function.__qualname__ += f"_{_source_digest(function.__module__)}"
     return numba.njit(function, cache=True, nogil=True, _nrt=counts_references, **_ARITHMETIC)
 
 

@@ -8,11 +8,12 @@ from typing import Annotated
 import typer
 
 import uuct_sim
-from uuct_sim.cli import options
+from uuct_sim.cli import datasets, exporting, options, tracking, viewing
 from uuct_sim.errors import UuctError, suggest
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-Sequences = Annotated[Path, typer.Argument(metavar="PATH", help="A sequence, or a folder of sequences.")]
+for more in (datasets, exporting, viewing, tracking):
+    app.add_typer(more.app)
 
 
 def _print_version(asked: bool) -> None:
@@ -130,16 +131,6 @@ def import_recording(
         recording, out, colors=options.read_colours(colours), fps=fps, settings=settings, camera=camera, jobs=jobs
     )
     _print_summary(sequence.path, len(sequence), sequence.info.attributes)
-
-
-@app.command()
-def export(
-    path: Sequences,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The dataset's folder.")],
-    format: Annotated[str, typer.Option(metavar="F", help="The dataset's format.")] = "uuct",
-) -> None:
-    """Copy sequences into a self-contained dataset."""
-    print(uuct_sim.export(path, out, format=format))
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -9,6 +10,7 @@ import typer
 from uuct_sim.errors import UuctError
 
 LevelName = Annotated[str, typer.Argument(metavar="LEVEL", help="A shipped level's name, or a TOML file.")]
+Sequences = Annotated[Path, typer.Argument(metavar="PATH", help="A sequence, or a folder of sequences.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="Decides the people, the ground and every range.")]
 Size = Annotated[str | None, typer.Option(metavar="WxH", help="Image size. The field of view is kept.")]
 People = Annotated[int | None, typer.Option(metavar="N", help="People in the crowd.")]

@@ -13,6 +13,7 @@ TARGET = "groundtruth_rect.txt"
 PEOPLE = "people.csv"
 GROUPS = "groups.csv"
 PREVIEW = "preview.jpg"
+DATASET_CHECKSUMS = "SHA256SUMS"
 LABELS = (TARGET, PEOPLE, GROUPS, PREVIEW)
 Layer = Literal["rgb", "seg", "depth"]
 LAYERS: dict[Layer, tuple[str, str]] = {"rgb": ("img", "jpg"), "seg": ("seg", "png"), "depth": ("depth", "png")}

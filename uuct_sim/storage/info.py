@@ -14,6 +14,7 @@ from uuct_sim.storage import files
 
 FORMAT_VERSION = 1
 MOST_FRAMES = 999_999
+Split = Literal["train", "val", "test"]
 
 
 class Identity(BaseModel):
@@ -47,6 +48,8 @@ class SequenceInfo(BaseModel):
     repeated_frames: int = 0
     simulator: str
     seed: int | None
+    suite: str | None = None
+    split: Split | None = None
     versions: dict[str, str]
     annotation: AnnotationSettings = AnnotationSettings()
     level: dict[str, Any]

@@ -1,0 +1,5 @@
+"""Commands that make and verify a whole dataset."""
+
+import typer
+
+app = typer.Typer()

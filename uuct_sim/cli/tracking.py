@@ -1,0 +1,5 @@
+"""Commands that run and score trackers."""
+
+import typer
+
+app = typer.Typer()

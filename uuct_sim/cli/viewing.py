@@ -1,0 +1,5 @@
+"""Commands for looking at a dataset."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Scores trackers by one-pass evaluation."""

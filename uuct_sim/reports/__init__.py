@@ -1,0 +1,1 @@
+"""Videos and a static site for looking at a dataset."""

@@ -1,0 +1,1 @@
+"""Trackers, and running them over a dataset."""

@@ -1,0 +1,1 @@
+"""SPCF: cooperating correlation filters with sample purification."""
