@@ -4,7 +4,7 @@ A box is left, top, right, bottom, counted from 0, with right and bottom just ou
 docs/ground-truth.md states the rule.
 """
 
-from annotation.attributes import ATTRIBUTES, measure_attributes
+from annotation.attributes import ATTRIBUTE_MEANINGS, ATTRIBUTES, measure_attributes
 from annotation.boxes import Box, iou
 from annotation.live import LiveTarget
 from annotation.rule import FrameLabels, Group, Rule, label_frames
@@ -12,6 +12,7 @@ from annotation.sightings import Sightings, find_contours, find_people, find_sig
 
 __all__ = [
     "ATTRIBUTES",
+    "ATTRIBUTE_MEANINGS",
     "Box",
     "FrameLabels",
     "Group",

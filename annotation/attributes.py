@@ -7,7 +7,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from annotation.boxes import Array, areas
 
-ATTRIBUTES = ("CSMO", "CSDOV", "SUMC", "MUMC", "CSSRM", "JCM", "SV")
+ATTRIBUTE_MEANINGS = {
+    "CSMO": "The crowd splits and merges again",
+    "CSDOV": "The crowd splits, and a part leaves the view",
+    "SUMC": "Static UAV, moving crowd",
+    "MUMC": "Moving UAV, moving crowd",
+    "CSSRM": "The crowd stops suddenly and moves off again",
+    "JCM": "Jittery camera motion",
+    "SV": "The target's box grows or shrinks by a factor of two in area",
+}
+ATTRIBUTES = tuple(ATTRIBUTE_MEANINGS)
 STILL_SPEED, WALKING_SPEED = 0.2, 0.5  # m/s
 HOVER_RADIUS = 0.5  # metres
 JITTER_DEGREES = 0.3
