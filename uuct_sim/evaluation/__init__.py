@@ -1,1 +1,54 @@
-"""Scores trackers by one-pass evaluation."""
+"""Scores trackers by one-pass evaluation. `tables` and `plots` present the scores; docs/evaluation.md has the rules."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from uuct_sim.errors import UuctError
+from uuct_sim.evaluation import tables
+from uuct_sim.evaluation.protocols import MEASURES, PROTOCOLS
+from uuct_sim.evaluation.scores import Estimate, Evaluation, require_known
+from uuct_sim.evaluation.scoring import score_results, tracked_boxes
+from uuct_sim.storage import files
+from uuct_sim.storage.sequence import PathLike
+
+__all__ = ["MEASURES", "PROTOCOLS", "Estimate", "Evaluation", "evaluate", "tracked_boxes"]
+
+
+def evaluate(
+    path: PathLike,
+    results: PathLike,
+    *,
+    protocol: str = "got10k",
+    trackers: Iterable[str] = (),
+    against: str | None = None,
+    json: PathLike | None = None,
+    csv: PathLike | None = None,
+    latex: PathLike | None = None,
+    plots: PathLike | None = None,
+) -> Evaluation:
+    """Score every tracker under `results`, or only `trackers`, on the sequences at `path`, and write the files named.
+
+    The LaTeX tables give differences from the tracker `against`, or else from the best.
+    """
+    evaluation = score_results(path, results, protocol, trackers)
+    if against is not None:
+        require_known("tracker", against, list(evaluation.trackers))
+    if json is not None:
+        _write(Path(json), tables.as_json(evaluation))
+    if csv is not None:
+        _write(Path(csv), tables.as_csv(evaluation))
+    if latex is not None:
+        _write(Path(latex), tables.as_latex(evaluation, against))
+    if plots is not None:
+        from uuct_sim.evaluation.plots import write_plots
+
+        write_plots(evaluation, Path(plots))
+    return evaluation
+
+
+def _write(path: Path, text: str) -> None:
+    if path.exists() and not path.is_file():
+        raise UuctError(f"{path} is not a file. Give a file's name.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with files.replacing(path) as draft:
+        draft.write_text(text, "utf-8", newline="\n")

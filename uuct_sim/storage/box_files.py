@@ -1,7 +1,6 @@
 """Reads other people's files of one box a frame: x, y, w, h, counted from 1."""
 
 import csv
-import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -67,22 +66,64 @@ def _refuse_thousands(lines: list[tuple[int, list[str]]], path: Path) -> None:
             raise UuctError(f"{path}, line {number}: {cell} may have a thousands separator. Save numbers without one.")
 
 
-def read_box_file(path: Path, frames: int) -> Array:
-    """Rows of left, top, right, bottom, counted from 0. An absent target is four zeros."""
+def _plain_rows(text: str) -> Array | None:
+    """Four numbers a line and nothing else, as programs write them, are read far faster."""
+    if not re.search(r"\d", text) or ("." in text and not re.search(r"\d\d\.", text)):  # that may be thousands
+        return None
+    try:
+        rows = np.loadtxt(text.replace(",", " ").splitlines(), comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return rows if rows.shape[1] == 4 else None
+
+
+def _no_box(path: Path, number: int, cells: list[str]) -> UuctError:
+    return UuctError(f"{path}, line {number}: {cells} is no box. For absence, write zeros or NaN.")
+
+
+def _typed_rows(path: Path) -> Array:
     lines, rows = list(_box_cells(path)), []
     _refuse_thousands(lines, path)
     for number, cells in lines:
         try:
-            row = [to_number(cell) for cell in cells]
-            absent = all(map(math.isnan, row)) or row[2] == row[3] == 0
-            if not absent and not (all(map(math.isfinite, row)) and row[2] > 0 and row[3] > 0):
-                raise ValueError
+            rows.append([to_number(cell) for cell in cells])
         except ValueError:
-            raise UuctError(f"{path}, line {number}: {cells} is no box. For absence, write zeros or NaN.") from None
-        rows.append([1, 1, 0, 0] if absent else row)
-    if len(rows) != frames:
+            raise _no_box(path, number, cells) from None
+    return np.array(rows, float).reshape(-1, 4)
+
+
+def read_rows(path: Path, frames: int | None = None) -> Array:
+    """x, y, w, h as written, whether or not they make boxes: a tracker's answers may be anything."""
+    rows = _plain_rows(read_text(path))
+    if rows is None:
+        rows = _typed_rows(path)
+    if frames is not None and len(rows) != frames:
         raise UuctError(f"{path} has {len(rows)} boxes for {frames} frames. Empty lines do not count: write 0,0,0,0.")
-    boxes = np.array(rows, float)
-    if 0 < boxes[:, 2:].max() < 1:
+    if 0 < np.nan_to_num(rows[:, 2:]).max(initial=0) < 1:
         raise UuctError(f"{path} seems to hold shares of the image. Give x, y, w, h in pixels.")
+    return rows
+
+
+def read_truth(path: Path, frames: int | None = None) -> Array:
+    """x, y, w, h as written. An absent target is four NaNs, however the file marks it."""
+    rows = read_rows(path, frames)
+    absent = np.isnan(rows).all(axis=1) | (rows[:, 2:] == 0).all(axis=1)
+    if len(wrong := np.flatnonzero(~absent & ~are_boxes(rows))):
+        raise _no_box(path, *list(_box_cells(path))[wrong[0]])
+    rows[absent] = np.nan
+    return rows
+
+
+def are_boxes(rows: Array) -> Array:
+    return np.logical_and(np.isfinite(rows).all(axis=1), (rows[:, 2:] > 0).all(axis=1))
+
+
+def to_corners(rows: Array) -> Array:
+    """Left, top, right, bottom, counted from 0. A row that is no box gives four zeros."""
+    boxes = np.where(are_boxes(rows)[:, None], rows, [1, 1, 0, 0])
     return np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) - 1
+
+
+def read_box_file(path: Path, frames: int) -> Array:
+    """Rows of left, top, right, bottom, counted from 0. An absent target is four zeros."""
+    return to_corners(read_truth(path, frames))

@@ -1,0 +1,92 @@
+"""Scores over sequences, with their bootstrap intervals."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from annotation import ATTRIBUTES
+from uuct_sim.compiled import Array
+from uuct_sim.errors import UuctError, suggest
+from uuct_sim.evaluation.protocols import MEASURES, Protocol
+from uuct_sim.randomness import generator
+from uuct_sim.storage.clips import Clip
+from uuct_sim.storage.results import Failure
+
+RESAMPLES = 10_000
+
+
+class Estimate(NamedTuple):
+    """A mean over sequences, and its 95% interval. One sequence gives no interval."""
+
+    value: float
+    interval: tuple[float, float] | None
+
+
+@lru_cache(maxsize=32)
+def _resamples(sequences: int) -> Array:
+    """Each sequence's share of each resample. The same every time, so that intervals repeat."""
+    shares = np.full(sequences, 1 / sequences)
+    return generator(0, "bootstrap").multinomial(sequences, shares, RESAMPLES) / sequences
+
+
+def estimate(values: Array) -> Estimate:
+    if len(values) < 2:
+        return Estimate(float(values.mean()), None)
+    low, high = np.percentile(_resamples(len(values)) @ values, [2.5, 97.5]).clip(values.min(), values.max())
+    return Estimate(float(values.mean()), (float(low), float(high)))
+
+
+@dataclass(frozen=True)
+class TrackerScores:
+    curves: dict[str, Array]  # for each measure, a row a sequence
+    failures: dict[str, Failure]  # by sequence
+    fps: float | None  # frames a second inside the tracker, by the clock
+    cpu_fps: float | None  # and by processor time, which a busy machine changes far less
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`measure` is a key of MEASURES. `attribute` keeps only the sequences that have it. Scores are in 0..1."""
+
+    protocol: Protocol
+    clips: list[Clip]
+    trackers: dict[str, TrackerScores]  # the best AUC first
+
+    @property
+    def attributes(self) -> dict[str, int]:
+        """How many sequences have each attribute that any has."""
+        found = [code for clip in self.clips for code in set(clip.attributes)]
+        codes = [code for code in ATTRIBUTES if code in found] + sorted(set(found) - set(ATTRIBUTES))
+        return {code: found.count(code) for code in codes}
+
+    def curve(self, tracker: str, measure: str = "auc", attribute: str | None = None) -> Array:
+        """At the thresholds of MEASURES[measure]."""
+        return self._curves(tracker, measure, attribute).mean(axis=0)
+
+    def by_sequence(self, tracker: str, measure: str = "auc", attribute: str | None = None) -> Array:
+        """In the order of `clips`."""
+        curves = self._curves(tracker, measure, attribute)
+        return MEASURES[measure].score(curves)
+
+    def score(self, tracker: str, measure: str = "auc", attribute: str | None = None) -> Estimate:
+        return estimate(self.by_sequence(tracker, measure, attribute))
+
+    def difference(self, tracker: str, other: str, measure: str = "auc", attribute: str | None = None) -> Estimate:
+        """`tracker` less `other`, paired by sequence."""
+        return estimate(self.by_sequence(tracker, measure, attribute) - self.by_sequence(other, measure, attribute))
+
+    def _curves(self, tracker: str, measure: str, attribute: str | None) -> Array:
+        require_known("tracker", tracker, list(self.trackers))
+        require_known("measure", measure, list(MEASURES))
+        curves = self.trackers[tracker].curves[measure]
+        if attribute is None:
+            return curves
+        require_known("attribute", attribute, list(self.attributes))
+        return curves[[attribute in clip.attributes for clip in self.clips]]
+
+
+def require_known(kind: str, name: str, known: list[str]) -> None:
+    if name not in known:
+        raise UuctError(f"No {kind} here is named '{name}'. {suggest(name, known)}")
