@@ -15,7 +15,15 @@ app = typer.Typer()
 def export(
     path: options.Sequences,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The dataset's folder.")],
-    format: Annotated[str, typer.Option(metavar="F", help="The dataset's format.")] = "uuct",
+    format: Annotated[
+        str, typer.Option(metavar="F", help="uuct, got10k, otb, vot, pysot, mot, coco or yolo.")
+    ] = "uuct",
+    split: Annotated[
+        str | None, typer.Option(metavar="S", help="train, val or test.  [default: each sequence's own, or test]")
+    ] = None,
+    masks: Annotated[bool, typer.Option(help="For coco: masks as well as boxes.")] = True,
+    copy: Annotated[bool, typer.Option("--copy", help="Copy frames even where they could be hard-linked.")] = False,
+    jobs: options.Jobs = None,
 ) -> None:
-    """Copy sequences into a self-contained dataset."""
-    print(uuct_sim.export(path, out, format=format))
+    """Make a dataset for other tools from sequences, or add them to one."""
+    print(uuct_sim.export(path, out, format=format, split=split, masks=masks, copy=copy, jobs=jobs))

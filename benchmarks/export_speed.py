@@ -1,0 +1,80 @@
+"""Times the whole `uuct export` process in each format, on a sequence of ten times the usual length.
+
+The input repeats a short 1280x720 capture of 60 people, with all three layers, by linking its frames. So the frames
+are read from the page cache: this times the program, not the disk.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import uuct_sim
+from uuct_sim.exporters import FORMATS
+from uuct_sim.storage import files
+from uuct_sim.storage.info import write_info
+
+CAPTURED = 120
+USUAL = 2309  # frames in a mean sequence of uuct70
+LEAST_RATE, MOST_MEGABYTES = 2000, 1000
+# A child's peak memory starts from its parent's, so a small process in between does the measuring.
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+def repeat(short: uuct_sim.Sequence, folder: Path, frames: int) -> Path:
+    for layer in short.info.layers:
+        (folder / files.LAYERS[layer][0]).mkdir(parents=True)
+        for index in range(frames):
+            os.link(short.path / files.frame_name(layer, index % CAPTURED), folder / files.frame_name(layer, index))
+    for name in (*short.info.tables, files.PEOPLE, files.GROUPS):
+        header, *lines = (short.path / name).read_text().splitlines(keepends=True)
+        rows = [(int(frame), rest) for frame, rest in (line.split(",", 1) for line in lines)]
+        with (folder / name).open("w") as table:
+            table.write(header)
+            for start in range(0, frames, CAPTURED):
+                table.writelines(f"{start + frame},{rest}" for frame, rest in rows if start + frame <= frames)
+    boxes = (short.path / files.TARGET).read_text().splitlines(keepends=True)
+    (folder / files.TARGET).write_text("".join(boxes[index % CAPTURED] for index in range(frames)))
+    shutil.copyfile(short.path / files.PREVIEW, folder / files.PREVIEW)
+    write_info(folder, short.info.model_copy(update={"frames": frames}))
+    return folder
+
+
+def export(path: Path, options: list[str], least_rate: int) -> bool:
+    out, frames = path.parents[1] / "dataset", len(uuct_sim.Sequence(path))
+    command = [sys.executable, "-m", "uuct_sim.cli", "export", path, "--out", out, "--format", *options]
+    start = time.perf_counter()
+    result = subprocess.run([sys.executable, "-c", MEASURE, *command], capture_output=True, text=True)
+    rate = frames / (time.perf_counter() - start)
+    if result.returncode:
+        sys.exit(result.stderr)
+    shutil.rmtree(out)
+    cpu_seconds, peak_bytes = map(float, result.stdout.split())
+    met = rate >= least_rate and peak_bytes / 1e6 < MOST_MEGABYTES
+    speed = f"{rate:,.0f} frames/s ({f'at least {least_rate:,}' if least_rate else 'no target'})"
+    cost = f"{cpu_seconds:.1f} s of CPU, {peak_bytes / 1e6:.0f} MB (under {MOST_MEGABYTES:,})"
+    print("met:   " if met else "MISSED:", f"{' '.join(options)}, {frames:,} frames: {speed}, {cost}", flush=True)
+    return met
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        short = uuct_sim.capture("follow", folder / "in/short", seed=100, people=60, frames=CAPTURED, progress=False)
+        uuct_sim.export(short.path, folder / "warm", format="coco", progress=False)  # compiles, if needed
+        long = repeat(short, folder / "in/long", 10 * USUAL)
+        verdicts = [export(long, [name, *["--no-masks"] * (name == "coco")], LEAST_RATE) for name in FORMATS]
+        verdicts.append(export(long, ["coco"], 0))
+    sys.exit(0 if all(verdicts) else 1)
+
+
+if __name__ == "__main__":
+    main()
