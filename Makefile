@@ -9,9 +9,9 @@ INSTALL := $(BIN)/python -m $(PIP) --editable
 # Values reach the commands through the environment, so spaces and quotes in them stay text.
 option = $(if $(value $(2)),$(1) "$$$(2)")
 required = $(if $(value $(1)),"$$$(1)",$(error Give $(1)=, as in: $(2)))
-$(foreach name,LEVEL SIM SEED FRAMES OUT SEQ FORMAT,$(eval override export $(name) := $$(value $(name))))
+$(foreach name,LEVEL SIM SEED FRAMES OUT SEQ FORMAT SUITE CLUSTER,$(eval override export $(name) := $$(value $(name))))
 
-.PHONY: help capture annotate export test test-all lint bench
+.PHONY: help capture dataset annotate export test test-all lint bench
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-9s %s\n", $$1, $$2}'
@@ -19,6 +19,10 @@ help: ## List the targets
 capture: $(VENV)/.core ## Capture LEVEL=name-or-file; also takes SIM=, SEED=, FRAMES=, OUT=
 	@$(BIN)/uuct capture $(call required,LEVEL,make capture LEVEL=split-merge) $(call option,--sim,SIM) \
 		$(call option,--seed,SEED) $(call option,--frames,FRAMES) $(call option,--out,OUT)
+
+dataset: $(VENV)/.core $(if $(value CLUSTER),$(VENV)/.cluster) ## Make uuct70, or SUITE=; also takes OUT=, SIM=, SEED=, FRAMES=, CLUSTER=
+	@$(BIN)/uuct generate "$${SUITE:-uuct70}" $(call option,--out,OUT) $(call option,--sim,SIM) \
+		$(call option,--seed,SEED) $(call option,--frames,FRAMES) $(call option,--cluster,CLUSTER)
 
 annotate: $(VENV)/.core ## Regenerate the ground truth of SEQ=folder
 	@$(BIN)/uuct annotate $(call required,SEQ,make annotate SEQ=out/split-merge-0)
@@ -49,7 +53,7 @@ $(VENV)/.core: setup.cfg
 	@$(INSTALL) .
 	@touch $@
 
-$(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: $(VENV)/.core
+$(VENV)/.dev $(VENV)/.bench $(VENV)/.cluster: $(VENV)/.%: $(VENV)/.core
 	@$(INSTALL) ".[$*]"
 	@touch $@
 

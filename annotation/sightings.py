@@ -18,6 +18,11 @@ class Sightings:
 
     table: Array  # int32, COLUMNS wide
 
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Sightings":
+        """The inverse of `table.tobytes()`."""
+        return cls(np.frombuffer(data, np.int32).reshape(-1, COLUMNS))
+
     @property
     def ids(self) -> Array:
         return self.table[:, _ID]

@@ -8,9 +8,11 @@ from uuct_sim.errors import UuctError
 if TYPE_CHECKING:
     from uuct_sim.evaluation import evaluate
     from uuct_sim.exporters import export
-    from uuct_sim.level import Level, levels, load_level
+    from uuct_sim.level import Level, levels, load_level, suites
     from uuct_sim.pipelines.annotate import Labels, annotate
     from uuct_sim.pipelines.capture import capture
+    from uuct_sim.pipelines.check import Fault, check
+    from uuct_sim.pipelines.generate import generate, plan
     from uuct_sim.pipelines.importing import import_recording
     from uuct_sim.pipelines.overlap import overlap_report
     from uuct_sim.pipelines.stream import LabelledFrame, stream
@@ -20,8 +22,9 @@ if TYPE_CHECKING:
     from uuct_sim.storage.sequence import Sequence
     from uuct_sim.trackers import track
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
+    "Fault",
     "LabelledFrame",
     "Labels",
     "Level",
@@ -30,23 +33,28 @@ __all__ = [
     "UuctError",
     "annotate",
     "capture",
+    "check",
     "doctor",
     "evaluate",
     "export",
+    "generate",
     "import_recording",
     "levels",
     "load_level",
     "overlap_report",
+    "plan",
     "preview",
     "report",
     "serve",
     "settings",
     "stream",
+    "suites",
     "track",
 ]
 
 # Imported on first use, so that `uuct --help` does not wait for numba and OpenCV.
 _HOMES = {
+    "Fault": "pipelines.check",
     "LabelledFrame": "pipelines.stream",
     "Labels": "pipelines.annotate",
     "Level": "level",
@@ -54,18 +62,22 @@ _HOMES = {
     "Server": "server",
     "annotate": "pipelines.annotate",
     "capture": "pipelines.capture",
+    "check": "pipelines.check",
     "doctor": "pipelines.unreal",
     "evaluate": "evaluation",
     "export": "exporters",
+    "generate": "pipelines.generate",
     "import_recording": "pipelines.importing",
     "levels": "level",
     "load_level": "level",
     "overlap_report": "pipelines.overlap",
+    "plan": "pipelines.generate",
     "preview": "reports",
     "report": "reports",
     "serve": "server",
     "settings": "pipelines.unreal",
     "stream": "pipelines.stream",
+    "suites": "level",
     "track": "trackers",
 }
 

@@ -1,11 +1,18 @@
 """The error that users see without a traceback."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class UuctError(Exception):
     """Something the user can mend. The message names the cause and the remedy in a line or two."""
+
+
+def describe_os_error(error: OSError) -> str:
+    place = f": {error.filename}" if error.filename else ""
+    remedy = " Free some space, and run the same command again." if error.errno == errno.ENOSPC else ""
+    return f"{error.strerror or error}{place}.{remedy}"
 
 
 def suggest(wrong: str, known: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ import signal
 import sys
 
 from uuct_sim.cli.commands import app
-from uuct_sim.errors import UuctError
+from uuct_sim.errors import UuctError, describe_os_error
 
 
 def main() -> None:
@@ -23,7 +23,6 @@ def main() -> None:
     except UuctError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
-        place = f": {error.filename}" if error.filename else ""
-        sys.exit(f"Error: {error.strerror or error}{place}.")
+        sys.exit(f"Error: {describe_os_error(error)}")
     finally:
         gc.freeze()

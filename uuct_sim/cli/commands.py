@@ -35,15 +35,16 @@ def root(
 
 @app.command()
 def levels(name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None) -> None:
-    """List the shipped levels, or print one to copy."""
-    shipped = uuct_sim.levels()
+    """List the shipped levels and suites, or print one to copy."""
+    shipped = uuct_sim.levels() | uuct_sim.suites()
     if name is None:
         for level, text in shipped.items():
-            print(f"{level:15}{tomllib.loads(text)['description']}")
+            written = tomllib.loads(text)
+            print(f"{level:15}{'Suite: ' if 'sequence' in written else ''}{written['description']}")
     elif name.lower() in shipped:
         print(shipped[name.lower()], end="")
     else:
-        raise UuctError(f"No shipped level is named '{name}'. {suggest(name, shipped)}")
+        raise UuctError(f"No shipped level or suite is named '{name}'. {suggest(name, shipped)}")
 
 
 @app.command()
@@ -52,11 +53,11 @@ def capture(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: out/LEVEL-SEED]")] = None,
     sim: Annotated[str, typer.Option(metavar="URL", help="builtin, or airsim://HOST:PORT.")] = "builtin",
     seed: options.Seed = 0,
-    frames: Annotated[int | None, typer.Option(metavar="N", help="Only the first N frames.")] = None,
+    frames: options.Frames = None,
     size: options.Size = None,
     people: options.People = None,
     settings: options.Settings = None,
-    layers: Annotated[str, typer.Option(metavar="LIST", help="The layers to store.")] = "rgb,seg,depth",
+    layers: options.Layers = "rgb,seg,depth",
     jobs: options.Jobs = None,
     timeout: options.Timeout = 60,
 ) -> None:

@@ -12,6 +12,8 @@ from uuct_sim.errors import UuctError
 LevelName = Annotated[str, typer.Argument(metavar="LEVEL", help="A shipped level's name, or a TOML file.")]
 Sequences = Annotated[Path, typer.Argument(metavar="PATH", help="A sequence, or a folder of sequences.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="Decides the people, the ground and every range.")]
+Frames = Annotated[int | None, typer.Option(metavar="N", help="Only the first N frames.")]
+Layers = Annotated[str, typer.Option(metavar="LIST", help="The layers to store.")]
 Size = Annotated[str | None, typer.Option(metavar="WxH", help="Image size. The field of view is kept.")]
 People = Annotated[int | None, typer.Option(metavar="N", help="People in the crowd.")]
 Settings = Annotated[
@@ -22,7 +24,7 @@ Timeout = Annotated[float, typer.Option(metavar="S", help="Seconds that AirSim m
 Colours = Annotated[
     list[str] | None, typer.Option("--color", metavar="R,G,B", help="A colour of people in the masks. May be repeated.")
 ]
-Jobs = Annotated[int | None, typer.Option(metavar="N", help="Threads.  [default: one a core]")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Workers.  [default: one a core]")]
 
 
 def read_size(text: str | None) -> tuple[int, int] | None:

@@ -4,8 +4,10 @@ import copy
 import math
 import operator
 import os
+import re
 import tomllib
 from collections.abc import Callable, Mapping
+from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,7 @@ from pydantic_core import ErrorDetails
 
 from uuct_sim.errors import UuctError, suggest
 from uuct_sim.level.schema import Level
-from uuct_sim.level.table import Draw
+from uuct_sim.level.table import Draw, Pick
 from uuct_sim.randomness import generator
 
 LevelSource = str | os.PathLike[str]
@@ -23,10 +25,43 @@ LARGEST_FILE_BYTES = 1_000_000
 LARGEST_SEED = 2**32 - 1
 
 
+@cache
+def _shipped(folder: str) -> dict[str, str]:
+    files = sorted(resources.files("uuct_sim.shipped_levels").joinpath(folder).iterdir(), key=lambda file: file.name)
+    return {Path(file.name).stem: file.read_text("utf-8") for file in files if file.name.endswith(".toml")}
+
+
 def levels() -> dict[str, str]:
     """The TOML text of each shipped level, by name."""
-    files = sorted(resources.files("uuct_sim.shipped_levels").iterdir(), key=lambda file: file.name)
-    return {Path(file.name).stem: file.read_text("utf-8") for file in files if file.name.endswith(".toml")}
+    return dict(_shipped("."))
+
+
+def suites() -> dict[str, str]:
+    """The TOML text of each shipped suite, by name."""
+    return dict(_shipped("suites"))
+
+
+def plain_name(name: str) -> str:
+    """Fit to be a folder's name."""
+    return re.sub(r"[^\w.-]+", "-", name).strip(".-") or "level"
+
+
+def checked_seed(seed: int) -> int:
+    if not 0 <= operator.index(seed) <= LARGEST_SEED:
+        raise UuctError(f"The seed must be from 0 to {LARGEST_SEED}, not {seed}.")
+    return operator.index(seed)
+
+
+def level_changes(
+    size: tuple[int, int] | None, people: int | None, overrides: Mapping[str, Any] | None
+) -> dict[str, Any]:
+    """The options as dotted keys."""
+    changes = dict(overrides or {})
+    if size is not None:
+        changes["camera.width"], changes["camera.height"] = size
+    if people is not None:
+        changes["crowd.people"] = people
+    return changes
 
 
 def load_level(
@@ -38,21 +73,17 @@ def load_level(
     overrides: Mapping[str, Any] | None = None,
 ) -> Level:
     """Read a shipped level by name, or a TOML file. `overrides` maps dotted keys to values."""
-    seed = operator.index(seed)
-    if not 0 <= seed <= LARGEST_SEED:
-        raise UuctError(f"The seed must be from 0 to {LARGEST_SEED}, not {seed}.")
-    changes = dict(overrides or {})
-    if size is not None:
-        changes["camera.width"], changes["camera.height"] = size
-    if people is not None:
-        changes["crowd.people"] = people
-    name, text = _find(level)
+    seed = checked_seed(seed)
+    changes = level_changes(size, people, overrides)
+    name, text = find_text(level, "level", levels())
     try:
-        written = _lower_keys(tomllib.loads(text))
+        written = lower_keys(tomllib.loads(text))
         if not written:  # as `uuct levels MISTYPED > mine.toml` leaves it
             raise ValueError("the file sets nothing. Start from a copy of a shipped level: see uuct levels.")
         for key, value in changes.items():
-            _override(written, key, _lower_keys(value))
+            _override(written, key, lower_keys(value))
+        if "sequence" in written:
+            raise ValueError("this is a suite. Make it with uuct generate.")
         if "seed" in written:
             raise ValueError("'seed' is not a key of a level. Give it with --seed.")
         written = {"name": name, "seed": seed} | written
@@ -61,36 +92,40 @@ def load_level(
         Level.model_validate(_with_draws(written, "", lambda key: 1))
         return Level.model_validate(_with_draws(written, "", lambda key: generator(seed, key).random()))
     except ValidationError as error:
-        raise UuctError(f"Level {level}: {_explain(error.errors()[0])}") from None
+        raise UuctError(f"Level {level}: {explain(error.errors()[0])}") from None
     except tomllib.TOMLDecodeError as error:
         raise UuctError(f"Level {level} is not valid TOML: {error}.") from None
     except ValueError as error:
         raise UuctError(f"Level {level}: {error}") from None
 
 
-def _find(level: LevelSource) -> tuple[str, str]:
-    shipped, path = levels(), Path(level)
-    if isinstance(level, str) and level.lower() in shipped:
-        return level.lower(), shipped[level.lower()]
+def find_text(source: LevelSource, kind: str, known: dict[str, str]) -> tuple[str, str]:
+    """The name and text of a level or suite: one of those `known`, or a file."""
+    path = Path(source)
+    if isinstance(source, str) and source.lower() in known:
+        return source.lower(), known[source.lower()]
     if not path.is_file():
-        raise UuctError(f"No level or file is named '{level}'. {suggest(path.stem, shipped)}")
+        if path.name.lower() in levels() | suites() and path.name.lower() not in known:
+            remedy = "a suite. Make it with uuct generate" if kind == "level" else "a level. Make it with uuct capture"
+            raise UuctError(f"'{source}' is {remedy}.")
+        raise UuctError(f"No {kind} or file is named '{source}'. {suggest(path.stem, known)}")
     if path.stat().st_size > LARGEST_FILE_BYTES:
-        raise UuctError(f"{path} is too large for a level: the limit is {LARGEST_FILE_BYTES:,} bytes.")
+        raise UuctError(f"{path} is too large for a {kind}: the limit is {LARGEST_FILE_BYTES:,} bytes.")
     try:
         return path.stem, path.read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise UuctError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def _lower_keys(value: Any) -> Any:
+def lower_keys(value: Any) -> Any:
     """A copy in plain Python types, with keys in lower case."""
     if isinstance(value, Mapping):
-        lowered = {key.lower(): _lower_keys(item) for key, item in value.items()}
+        lowered = {key.lower(): lower_keys(item) for key, item in value.items()}
         if len(lowered) < len(value):
             raise ValueError(f"a key stands twice, in different letter case, among: {', '.join(value)}.")
         return lowered
     if isinstance(value, list | tuple):
-        return [_lower_keys(item) for item in value]
+        return [lower_keys(item) for item in value]
     return value.tolist() if hasattr(value, "tolist") else copy.copy(value)  # numpy's numbers, in sweeps
 
 
@@ -113,11 +148,13 @@ def _override(written: dict[str, Any], dotted_key: str, value: Any) -> None:
 
 
 def _with_draws(value: Any, key: str, share_for: Callable[[str], float]) -> Any:
-    """Replace each [low, high] with a `Draw`, which the schema turns into a number of the key's type."""
+    """Replace each [low, high] with a `Draw` and each list of words with a `Pick`, which the schema resolves."""
     if isinstance(value, dict):
         return {name: _with_draws(item, f"{key}.{name}", share_for) for name, item in value.items()}
     if not isinstance(value, list):
         return value
+    if value and all(isinstance(word, str) for word in value) and not key.endswith((".do", ".timeline", ".path")):
+        return Pick(value, share_for(key))
     if len(value) == 2 and all(type(end) in (int, float) for end in value):
         if key.rsplit(".")[-1].isdecimal() or key.endswith((".position", ".origin")):
             raise ValueError(f"{key[1:]}: write a point as {{x = {value[0]}, y = {value[1]}}}.")
@@ -127,7 +164,7 @@ def _with_draws(value: Any, key: str, share_for: Callable[[str], float]) -> Any:
     return [_with_draws(item, f"{key}.{index}", share_for) for index, item in enumerate(value)]
 
 
-def _explain(error: ErrorDetails) -> str:
+def explain(error: ErrorDetails) -> str:
     place = list(error["loc"])
     if place[:2] == ["crowd", "timeline"] and len(place) > 3:
         del place[3]  # pydantic names the event's verb here

@@ -1,6 +1,6 @@
-"""What every table of a level has in common: no unknown keys, and numbers that may be ranges."""
+"""What every table of a level has in common: no unknown keys, numbers that may be ranges, and words that may be lists."""
 
-from typing import Any, Literal, NamedTuple, get_origin
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -21,6 +21,19 @@ class Draw(NamedTuple):
         return min(self.low + int(self.share * (self.high - self.low + 1)), self.high)
 
 
+class Pick(NamedTuple):
+    """Words written as a list, and how far along it the seed's draw lies."""
+
+    words: list[str]
+    share: float
+
+    def word(self, key: str, allowed: tuple[str, ...]) -> str:
+        for word in self.words:
+            if word.lower() not in allowed:
+                raise ValueError(f"{key} cannot be '{word}'. {suggest(word, allowed)}")
+        return self.words[min(int(self.share * len(self.words)), len(self.words) - 1)]
+
+
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
@@ -36,6 +49,8 @@ class Table(BaseModel):
             kind = cls.model_fields[key].annotation
             if isinstance(value, Draw):
                 value = value.whole() if kind is int else value.real()
+            if isinstance(value, Pick):
+                value = value.word(key, get_args(kind)) if get_origin(kind) is Literal else value.words
             if kind is int and isinstance(value, float) and value.is_integer():
                 value = int(value)
             if isinstance(value, str) and get_origin(kind) is Literal:

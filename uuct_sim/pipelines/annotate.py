@@ -1,7 +1,7 @@
 """Regenerates ground truth from stored segmentation: a sequence's, or a plain folder's."""
 
-from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -29,6 +29,7 @@ from uuct_sim.storage import files, recorder
 from uuct_sim.storage.box_files import read_box_file
 from uuct_sim.storage.info import AnnotationSettings
 from uuct_sim.storage.label_folder import claim_label_folder, describe_label_folder
+from uuct_sim.storage.locking import claimed
 from uuct_sim.storage.mask_files import find_masks
 from uuct_sim.storage.mask_values import MaskReader
 from uuct_sim.storage.sequence import PathLike, Sequence, find_sequences, holds_sequences
@@ -125,20 +126,32 @@ def _annotate_sequences(
     return list(map(_compared, results, drawn))
 
 
-def _annotate_sequence(
-    sequence: Sequence, out: Path, settings: AnnotationSettings, threads: int, progress: bool
-) -> Labels:
-    ranges, in_place = split_frames(len(sequence), threads), out.resolve() == sequence.path.resolve()
-
+@contextmanager
+def _measured(sequence: Sequence, threads: int, progress: bool) -> Iterator[Spool]:
     def measure(index: int) -> Sightings:
         return find_sightings(sequence.ids(index), sequence.info.has_ids)
 
-    with closing(Spool(None, len(ranges))) as spool:
+    ranges = split_frames(len(sequence), threads)
+    with closing(Spool(len(ranges))) as spool:
         work = [(map(measure, frames), partial(spool.add, part)) for part, frames in enumerate(ranges)]
         work_through(work, progress_bar(sequence.name, len(sequence), progress))
-        if in_place:
-            boxes = label_sequence(sequence, spool, settings, progress)
-            return Labels(sequence.name, out, boxes, sequence.info.attributes)
+        yield spool
+
+
+def relabel(sequence: Sequence, settings: AnnotationSettings, threads: int, progress: bool) -> list[Box | None]:
+    """In its own folder, whose lock the caller holds."""
+    with _measured(sequence, threads, progress) as spool:
+        return label_sequence(sequence, spool, settings, progress)
+
+
+def _annotate_sequence(
+    sequence: Sequence, out: Path, settings: AnnotationSettings, threads: int, progress: bool
+) -> Labels:
+    if out.resolve() == sequence.path.resolve():
+        with claimed(out):
+            boxes = relabel(sequence, settings, threads, progress)
+        return Labels(sequence.name, out, boxes, sequence.info.attributes)
+    with _measured(sequence, threads, progress) as spool:
         return _label_apart(
             out, footage_of(sequence), spool, settings, {"source": str(sequence.path.resolve())}, progress
         )

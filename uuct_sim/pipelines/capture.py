@@ -2,19 +2,19 @@
 
 import logging
 import operator
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from uuct_sim.errors import UuctError, suggest
-from uuct_sim.level import Level, LevelSource, load_level
-from uuct_sim.pipelines.annotate import annotate
+from uuct_sim.level import Level, LevelSource, load_level, plain_name
+from uuct_sim.pipelines.annotate import relabel
 from uuct_sim.pipelines.record import library_versions, record
 from uuct_sim.pipelines.running import compile_notice, count_jobs
 from uuct_sim.simulators import open_simulator, simulator_kind
 from uuct_sim.storage import files, writer
 from uuct_sim.storage.info import AnnotationSettings, SequenceInfo
+from uuct_sim.storage.locking import claimed
 from uuct_sim.storage.sequence import PathLike, Sequence
 
 log = logging.getLogger(__name__)
@@ -37,20 +37,48 @@ def capture(
 ) -> Sequence:
     """Write one annotated sequence into `out` (default `out/LEVEL-SEED`). The arguments are `uuct capture`'s."""
     resolved = load_level(level, seed=seed, size=size, people=people, overrides=overrides)
-    info, threads = _describe(resolved, sim, count_frames(resolved, frames), layers), count_jobs(jobs)
-    plain_name = re.sub(r"[^\w.-]+", "-", resolved.name).strip(".-") or "level"
-    folder = Path("out", f"{plain_name}-{resolved.seed}") if out is None else Path(out)
+    info, threads = describe(resolved, sim, count_frames(resolved, frames), layers), count_jobs(jobs)
+    folder = Path("out", f"{plain_name(resolved.name)}-{resolved.seed}") if out is None else Path(out)
+    return capture_into(folder, resolved, info, sim, threads, timeout, progress)
 
-    if earlier := writer.earlier_capture(folder, writer.recipe_of(info)):
-        if _has_every_frame(earlier, info):
-            if all((folder / name).exists() for name in files.LABELS):
-                log.info("%s is already complete.", folder)
-                return earlier
-            annotate(folder, jobs=jobs, progress=progress)
-            return Sequence(folder)
-        info.annotation = earlier.info.annotation
-    with compile_notice(progress):
-        return record(open_simulator(sim, resolved, timeout), folder, info, threads, progress)
+
+def capture_into(
+    folder: Path,
+    level: Level,
+    info: SequenceInfo,
+    sim: str,
+    threads: int,
+    timeout: float,
+    progress: bool,
+    patience: float = 0,
+) -> Sequence:
+    """Start, continue or leave the sequence that `info` describes. `patience` is for another run's lock."""
+    if finished := finished_capture(folder, info):
+        log.info("%s is already complete.", folder)
+        return finished
+    with claimed(folder, patience), compile_notice(progress):
+        earlier = writer.earlier_capture(folder, writer.recipe_of(info))
+        if earlier is None:
+            writer.tidy(folder)
+        elif _has_every_frame(earlier, info):
+            if not _has_labels(folder):
+                relabel(earlier, earlier.info.annotation, threads, progress)
+            writer.tidy(folder)
+            return earlier
+        else:
+            info.annotation = earlier.info.annotation
+        return record(open_simulator(sim, level, timeout, "rgb" in info.layers), folder, info, threads, progress)
+
+
+def finished_capture(folder: Path, info: SequenceInfo) -> Sequence | None:
+    """The sequence, if nothing at all is left to do. Refuses a folder that holds anything else."""
+    earlier = writer.earlier_capture(folder, writer.recipe_of(info))
+    done = earlier and _has_every_frame(earlier, info) and _has_labels(folder) and not writer.leftovers(folder)
+    return earlier if done else None
+
+
+def _has_labels(folder: Path) -> bool:
+    return all((folder / name).exists() for name in files.LABELS)
 
 
 def count_frames(level: Level, frames: int | None) -> int:
@@ -60,7 +88,7 @@ def count_frames(level: Level, frames: int | None) -> int:
     return level.frames if frames is None else operator.index(frames)
 
 
-def _describe(level: Level, sim: str, frames: int, layers: Iterable[str]) -> SequenceInfo:
+def describe(level: Level, sim: str, frames: int, layers: Iterable[str]) -> SequenceInfo:
     wanted = {layer.strip().lower() for layer in (layers.split(",") if isinstance(layers, str) else layers)}
     for layer in sorted(wanted) or [""]:
         if layer not in files.LAYERS:

@@ -19,6 +19,7 @@ from uuct_sim.pipelines.replay import Recording
 from uuct_sim.pipelines.running import check_fps, compile_notice, count_jobs
 from uuct_sim.storage import files, recorder, writer
 from uuct_sim.storage.info import MOST_FRAMES, SequenceInfo
+from uuct_sim.storage.locking import claimed
 from uuct_sim.storage.mask_values import MaskReader
 from uuct_sim.storage.recorder import DEPTH_PERSPECTIVE, DEPTH_PLANAR, SCENE, SEGMENTATION, Track
 from uuct_sim.storage.recorder_camera import RecordedCamera
@@ -56,8 +57,11 @@ def import_recording(
         lens = RecordedCamera(Path(settings), track, kinds, masks.shape[::-1]) if settings is not None else None
         source = Recording(track, times[chosen], kinds, masks, lens)
         info = _describe(source, fps, colours, settings)
+        writer.earlier_capture(Path(out), writer.recipe_of(info))  # a foreign folder does not even get a lock
+        temporary.enter_context(claimed(Path(out)))
         if earlier := writer.earlier_capture(Path(out), writer.recipe_of(info)):
             info.annotation = earlier.info.annotation
+        writer.tidy(Path(out))  # the recording's files may have changed since, so nothing is continued
         _, meaning, survey = read_masks(masks, "masks", threads, progress, temporary)
         source.interpret(meaning.has_ids, meaning.people, max(survey.frames))
         sequence = record(nullcontext(source), Path(out), info, threads, progress)

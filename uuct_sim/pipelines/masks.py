@@ -63,7 +63,7 @@ def _read_all(
     reader: MaskReader, meaning: Meaning, name: str, threads: int, progress: bool, files: ExitStack
 ) -> tuple[Spool, Survey]:
     ranges = split_frames(len(reader.paths), threads)
-    spool, surveys = files.enter_context(closing(Spool(None, len(ranges)))), [Survey() for _ in ranges]
+    spool, surveys = files.enter_context(closing(Spool(len(ranges)))), [Survey() for _ in ranges]
 
     def measure(part: int, values: Array) -> None:
         by_value = find_people(values)

@@ -1,7 +1,8 @@
 """The capture loop, which stores and labels the frames of any `Simulator`."""
 
-from contextlib import AbstractContextManager, ExitStack, closing
-from functools import partial
+import logging
+from contextlib import AbstractContextManager
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -13,11 +14,13 @@ from annotation import find_sightings
 from uuct_sim.frame import Frame
 from uuct_sim.pipelines.labelling import label_sequence
 from uuct_sim.pipelines.running import progress_bar, split_frames, work_behind, work_through
-from uuct_sim.pipelines.spool import Spool
 from uuct_sim.simulators import Simulator
-from uuct_sim.storage import writer
+from uuct_sim.storage import tables, writer
 from uuct_sim.storage.info import Identity, SequenceInfo, write_info
+from uuct_sim.storage.journal import Entry, Journal
 from uuct_sim.storage.sequence import Sequence
+
+log = logging.getLogger(__name__)
 
 
 def library_versions() -> dict[str, str]:
@@ -28,40 +31,66 @@ def library_versions() -> dict[str, str]:
 def record(
     opened: AbstractContextManager[Simulator], folder: Path, info: SequenceInfo, threads: int, progress: bool
 ) -> Sequence:
-    """Completes `info` with what only the simulator knows. The simulator is let go before labelling starts."""
-    with ExitStack() as temporary:
+    """Capture whatever the folder still lacks, and label it. The caller holds the folder's lock.
+
+    Completes `info` with what only the simulator knows. The simulator is let go before labelling starts.
+    """
+    journal = Journal(folder, info.frames)
+    writer.forget_damaged(folder, info.layers, journal)
+    if journal.missing or not writer.has_all_but_labels(folder):
         with opened as simulator:
             info.intrinsics, info.positions = simulator.intrinsics, simulator.positions
             info.segmentation = "each" if simulator.has_ids else "shared"
+            info.has_checksums = True
+            if journal.written and not _can_continue(simulator, info, journal):
+                log.warning("%s starts again from frame 1, since its frames cannot be repeated exactly.", folder)
+                journal.clear()
             writer.begin(folder, info)
-            spool = _store_frames(simulator, folder, info, threads, progress, temporary)
+            _store_frames(simulator, folder, info, journal, threads, progress)
             info.people = [Identity(id=number, name=name) for number, name in enumerate(simulator.people, 1)]
+        info.repeated_frames = int(np.count_nonzero(np.diff([entry.time for entry in journal.entries()]) == 0))
         write_info(folder, info)
-        sequence = Sequence(folder)
-        label_sequence(sequence, spool, info.annotation, progress)
+        writer.write_tables(folder, info, journal)
+    sequence = Sequence(folder)
+    label_sequence(sequence, journal, info.annotation, progress)
+    writer.tidy(folder)
     return sequence
 
 
+def _describe(frame: Frame, encoded: list[bytes], info: SequenceInfo) -> Entry:
+    """Masks are measured while in memory, since reading them back would give the same."""
+    checksums = list(map(writer.checksum, encoded))
+    sightings = find_sightings(frame.ids, info.has_ids).table.tobytes()
+    return Entry(frame.index, frame.time, checksums, tables.frame_rows(frame, checksums), sightings)
+
+
+def _can_continue(simulator: Simulator, info: SequenceInfo, journal: Journal) -> bool:
+    """Another processor or library may round differently, and its crowd would jump where the two parts meet."""
+    if not simulator.independent_frames:
+        return False
+    (last,) = journal.entries(journal.written[-1:])
+    (frame,) = simulator.frames(last.frame, last.frame + 1)
+    return _describe(frame, writer.encode(frame, info.layers), info) == last
+
+
+def _runs(frames: list[int]) -> list[tuple[int, int]]:
+    """The start and stop of each stretch of consecutive numbers."""
+    return [(int(run[0]), int(run[-1]) + 1) for run in np.split(frames, np.flatnonzero(np.diff(frames) > 1) + 1)]
+
+
 def _store_frames(
-    simulator: Simulator, folder: Path, info: SequenceInfo, threads: int, progress: bool, temporary: ExitStack
-) -> Spool:
-    """Write the frames. Masks are measured while in memory, since reading them back would give the same."""
-    ranges = split_frames(info.frames, threads if simulator.independent_frames else 1)
-    spool = temporary.enter_context(closing(Spool(folder, len(ranges))))
-    writers = [temporary.enter_context(closing(writer.RangeWriter(folder, info.layers))) for _ in ranges]
+    simulator: Simulator, folder: Path, info: SequenceInfo, journal: Journal, threads: int, progress: bool
+) -> None:
+    def store(frame: Frame) -> None:
+        encoded = writer.encode(frame, info.layers)
+        writer.write_frame(folder, frame.index, info.layers, encoded)
+        journal.add(_describe(frame, encoded, info))
 
-    times = np.zeros(info.frames)
-
-    def store(part: int, frame: Frame) -> None:
-        writers[part].write(frame)
-        spool.add(part, find_sightings(frame.ids, info.has_ids))
-        times[frame.index] = frame.time
-
-    bar = progress_bar("capturing", info.frames, progress)
+    if not (missing := journal.missing):
+        return
+    bar = progress_bar("capturing", info.frames, progress, done=info.frames - len(missing))
     if simulator.independent_frames:
-        work_through(((simulator.frames(r.start, r.stop), partial(store, part)) for part, r in enumerate(ranges)), bar)
+        shares = (_runs(missing[share.start : share.stop]) for share in split_frames(len(missing), threads))
+        work_through(((chain(*(simulator.frames(*run) for run in runs)), store) for runs in shares), bar)
     else:
-        work_behind(simulator.frames(0, info.frames), partial(store, 0), bar)
-    info.repeated_frames = int(np.count_nonzero(np.diff(times) == 0))
-    writer.join_tables(folder, info.tables, writers)
-    return spool
+        work_behind(simulator.frames(0, info.frames), store, bar)

@@ -41,10 +41,12 @@ def split_frames(frames: int, jobs: int) -> list[range]:
     return [range(start, stop) for start, stop in pairwise(frames * part // count for part in range(count + 1))]
 
 
-def progress_bar(what: str, total: int, shown: bool, items: Iterable[Any] | None = None) -> tqdm:
+def progress_bar(what: str, total: int, shown: bool, items: Iterable[Any] | None = None, done: int = 0) -> tqdm:
     # A log file gets a line now and then instead of ten a second.
     interval = 0.1 if sys.stderr.isatty() else 5
-    return tqdm(items, what, total, unit=" frames", disable=not shown, mininterval=interval, smoothing=0.1)
+    return tqdm(
+        items, what, total, unit=" frames", disable=not shown, initial=done, mininterval=interval, smoothing=0.1
+    )
 
 
 def work_through(ranges: Iterable[tuple[Iterable[Item], Callable[[Item], None]]], bar: tqdm) -> None:

@@ -1,10 +1,7 @@
 """Keeps every frame's sightings on disk, so that memory does not grow with the length of a sequence."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from tempfile import TemporaryFile
-
-import numpy as np
 
 from annotation import Sightings
 from annotation.sightings import COLUMNS
@@ -13,8 +10,8 @@ from annotation.sightings import COLUMNS
 class Spool:
     """One file for each range of frames, so that ranges can be added to at once. Reads back in order."""
 
-    def __init__(self, folder: Path | None, ranges: int) -> None:
-        self._files = [TemporaryFile(dir=folder) for _ in range(ranges)]  # noqa: SIM115
+    def __init__(self, ranges: int) -> None:
+        self._files = [TemporaryFile() for _ in range(ranges)]  # noqa: SIM115
 
     def add(self, part: int, seen: Sightings) -> None:
         self._files[part].write(len(seen).to_bytes(4) + seen.table.tobytes())
@@ -23,9 +20,7 @@ class Spool:
         for file in self._files:
             file.seek(0)
             while count := file.read(4):
-                yield Sightings(
-                    np.frombuffer(file.read(4 * COLUMNS * int.from_bytes(count)), np.int32).reshape(-1, COLUMNS)
-                )
+                yield Sightings.from_bytes(file.read(4 * COLUMNS * int.from_bytes(count)))
 
     def close(self) -> None:
         for file in self._files:

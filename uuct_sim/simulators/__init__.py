@@ -7,7 +7,7 @@ from uuct_sim.errors import UuctError
 from uuct_sim.level import Level
 from uuct_sim.simulators.protocol import Simulator
 
-__all__ = ["Simulator", "open_simulator", "simulator_kind"]
+__all__ = ["Simulator", "distinct_simulators", "open_simulator", "simulator_kind"]
 
 
 def simulator_kind(address: str) -> str:
@@ -19,14 +19,30 @@ def simulator_kind(address: str) -> str:
     raise UuctError(f"Unknown simulator '{address}'. Give builtin, or airsim://HOST:PORT.")
 
 
+def distinct_simulators(addresses: list[str]) -> list[str]:
+    """Two captures from one AirSim would move each other's camera, so an instance counts once."""
+    from uuct_sim.simulators.airsim.rpc import host_and_port
+
+    kinds = set(map(simulator_kind, addresses or [""]))
+    if len(kinds) > 1:
+        raise UuctError("A suite comes from one kind of simulator. Give --sim builtin, or only AirSim addresses.")
+    if kinds == {"builtin"}:
+        return ["builtin"]
+    instances = {}
+    for address in addresses:
+        host, port = host_and_port(address)
+        instances["127.0.0.1" if host == "localhost" else host, port] = address
+    return list(instances.values())
+
+
 @contextmanager
-def open_simulator(address: str, level: Level, timeout: float = 60) -> Iterator[Simulator]:
-    """`timeout` is the seconds that AirSim may take over any one call."""
+def open_simulator(address: str, level: Level, timeout: float = 60, colour: bool = True) -> Iterator[Simulator]:
+    """`timeout` is the seconds that AirSim may take over any one call. Without `colour`, frames may lack it."""
     # Imported here so that each kind starts without loading the other.
     if simulator_kind(address) == "builtin":
         from uuct_sim.simulators.builtin.simulator import BuiltinSimulator
 
-        yield BuiltinSimulator(level)
+        yield BuiltinSimulator(level, colour)
     else:
         from uuct_sim.simulators.airsim.simulator import connect
 

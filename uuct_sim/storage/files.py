@@ -9,15 +9,19 @@ from typing import Literal
 INFO = "sequence.json"
 CAMERA = "camera.csv"
 POSITIONS = "positions.csv"
+CHECKSUMS = "checksums.csv"
 TARGET = "groundtruth_rect.txt"
 PEOPLE = "people.csv"
 GROUPS = "groups.csv"
 PREVIEW = "preview.jpg"
+SUITE = "suite.json"
 DATASET_CHECKSUMS = "SHA256SUMS"
 LABELS = (TARGET, PEOPLE, GROUPS, PREVIEW)
 Layer = Literal["rgb", "seg", "depth"]
 LAYERS: dict[Layer, tuple[str, str]] = {"rgb": ("img", "jpg"), "seg": ("seg", "png"), "depth": ("depth", "png")}
 UNFINISHED_PREFIX = ".uuct-unfinished-"
+LOCK = f"{UNFINISHED_PREFIX}lock"
+JOURNAL = f"{UNFINISHED_PREFIX}journal"
 _DESKTOP_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 

@@ -45,6 +45,7 @@ class SequenceInfo(BaseModel):
     segmentation: Literal["each", "shared"]
     positions: Positions = "simulator"
     has_camera: bool = True
+    has_checksums: bool = False
     repeated_frames: int = 0
     simulator: str
     seed: int | None
@@ -61,8 +62,13 @@ class SequenceInfo(BaseModel):
 
     @property
     def tables(self) -> list[str]:
-        """Those of `camera.csv` and `positions.csv` that the sequence has."""
-        return [files.CAMERA] * self.has_camera + [files.POSITIONS] * (self.positions != "none")
+        """The tables that its capture wrote, and that annotation leaves alone."""
+        kept = {
+            files.CAMERA: self.has_camera,
+            files.POSITIONS: self.positions != "none",
+            files.CHECKSUMS: self.has_checksums,
+        }
+        return [name for name, there in kept.items() if there]
 
 
 def read_info(folder: Path) -> SequenceInfo:

@@ -36,14 +36,14 @@ class Sequence:
         return Path(os.path.normpath(self.path.absolute())).name
 
     def rgb(self, index: int) -> Array:
-        return self._read("rgb", index)
+        return self.stored("rgb", index)
 
     def ids(self, index: int) -> Array:
-        return self._read("seg", index)
+        return self.stored("seg", index)
 
     def depth(self, index: int) -> Array:
         """Metres along the optical axis; 0 for no surface."""
-        return self._read("depth", index) / np.float32(100)
+        return self.stored("depth", index) / np.float32(100)
 
     def boxes(self) -> list[Box | None]:
         """The target in each frame, or None while it is absent."""
@@ -66,9 +66,12 @@ class Sequence:
 
     def require_complete(self) -> None:
         if not self.info.complete:
-            raise UuctError(f"The capture of {self.path} did not finish. Run the same capture command again.")
+            raise UuctError(
+                f"The capture of {self.path} did not finish. Run the same capture or generate command again."
+            )
 
-    def _read(self, layer: files.Layer, index: int) -> Array:
+    def stored(self, layer: files.Layer, index: int) -> Array:
+        """The values in a frame's file."""
         if layer not in self.info.layers:
             raise UuctError(f"{self.path} was captured without the {layer} layer.")
         path = self.path / files.frame_name(layer, range(len(self))[index])

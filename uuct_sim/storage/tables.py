@@ -31,13 +31,18 @@ def _stored(box: Box) -> str:
     return f"{box.left + 1},{box.top + 1},{box.width},{box.height}"
 
 
-def camera_row(frame: Frame) -> str:
-    row = np.array([[frame.index + 1, frame.time, *frame.camera.position, *frame.camera.quaternion]])
-    return _rows("%d,%.6f,%.5f,%.5f,%.5f,%.9f,%.9f,%.9f,%.9f\n", row)
+def header(name: str, layers: list[files.Layer]) -> str:
+    return f"frame,{','.join(layers)}\n" if name == files.CHECKSUMS else HEADERS[name]
 
 
-def position_rows(frame: Frame) -> str:
-    return _rows(f"{frame.index + 1},%d,%.4f,%.4f,%.4f\n", frame.positions)
+def frame_rows(frame: Frame, checksums: list[int]) -> dict[str, str]:
+    """One frame's lines for each table that a capture writes."""
+    number, camera = frame.index + 1, np.array([[frame.time, *frame.camera.position, *frame.camera.quaternion]])
+    return {
+        files.CAMERA: _rows(f"{number},%.6f,%.5f,%.5f,%.5f,%.9f,%.9f,%.9f,%.9f\n", camera),
+        files.POSITIONS: _rows(f"{number},%d,%.4f,%.4f,%.4f\n", frame.positions),
+        files.CHECKSUMS: f"{number},{','.join(map(str, checksums))}\n",
+    }
 
 
 def label_rows(index: int, labels: FrameLabels) -> dict[str, str]:
@@ -57,21 +62,21 @@ def label_rows(index: int, labels: FrameLabels) -> dict[str, str]:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reading(path: Path, expected: str) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
         raise UuctError(f"{path} is missing.") from None
     except ValueError as error:
-        expected = HEADERS[path.name].strip() or "x,y,w,h"
         cause = str(error).strip().splitlines()[0]
         raise UuctError(f"{path} is not a comma-separated table of {expected} ({cause}).") from None
 
 
-def _chunks(path: Path, dtype: type) -> Iterator[pd.DataFrame]:
-    """The format's columns, found by name, with no value missing."""
-    columns = HEADERS[path.name].strip().split(",")
-    with _reading(path), pd.read_csv(path, dtype=dtype, usecols=columns, chunksize=_CHUNK_ROWS) as chunks:
+def _chunks(path: Path, dtype: type, title: str = "") -> Iterator[pd.DataFrame]:
+    """The format's columns, or those of `title`, found by name, with no value missing."""
+    expected = (title or HEADERS[path.name]).strip()
+    columns = expected.split(",")
+    with _reading(path, expected), pd.read_csv(path, dtype=dtype, usecols=columns, chunksize=_CHUNK_ROWS) as chunks:
         for chunk in chunks:
             chunk = chunk.dropna(how="all")[columns]
             if not np.isfinite(chunk.to_numpy()).all():
@@ -80,12 +85,28 @@ def _chunks(path: Path, dtype: type) -> Iterator[pd.DataFrame]:
             yield chunk
 
 
-def read_camera(path: Path, frames: int) -> tuple[Array, Array, Array]:
-    """Each frame's time, place and quaternion."""
-    table = pd.concat(_chunks(path, float), ignore_index=True)
+def _row_a_frame(path: Path, frames: int, title: str = "") -> pd.DataFrame:
+    table = pd.concat(_chunks(path, float, title), ignore_index=True)
     if not np.array_equal(table["frame"], np.arange(frames)):
         raise UuctError(f"{path} should have one row for each of {frames} frames, in order.")
+    return table
+
+
+def read_checksums(path: Path, frames: int, layers: list[files.Layer]) -> Array:
+    """[frame][layer]."""
+    return _row_a_frame(path, frames, header(files.CHECKSUMS, layers))[layers].to_numpy(np.int64)
+
+
+def read_camera(path: Path, frames: int) -> tuple[Array, Array, Array]:
+    """Each frame's time, place and quaternion."""
+    table = _row_a_frame(path, frames)
     return table["time"].to_numpy(), table[["x", "y", "z"]].to_numpy(), table[["qw", "qx", "qy", "qz"]].to_numpy()
+
+
+def verify(path: Path) -> None:
+    """Raises if the table cannot be read. It is never in memory whole."""
+    for _ in _chunks(path, int):
+        pass
 
 
 def read_boxes(path: Path) -> pd.DataFrame:
@@ -97,7 +118,7 @@ def read_boxes(path: Path) -> pd.DataFrame:
 
 
 def read_target(path: Path, frames: int) -> list[Box | None]:
-    with _reading(path):
+    with _reading(path, "x,y,w,h"):
         rows = pd.read_csv(path, header=None, dtype=int).to_numpy().tolist()
         boxes = [Box(x - 1, y - 1, x - 1 + w, y - 1 + h) if w and h else None for x, y, w, h in rows]
     if len(boxes) != frames:

@@ -1,15 +1,17 @@
 """Writes a capture's frames, and guards the folder that they go into."""
 
-import shutil
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
+
+from isal import isal_zlib
 
 from uuct_sim.errors import UuctError
 from uuct_sim.frame import Frame
 from uuct_sim.storage import files, images, tables
-from uuct_sim.storage.info import SequenceInfo, write_info
+from uuct_sim.storage.info import SequenceInfo, read_info, write_info
+from uuct_sim.storage.journal import Journal
 from uuct_sim.storage.sequence import Sequence
 
 _ENCODERS: dict[files.Layer, Callable[[Frame], bytes]] = {
@@ -48,37 +50,65 @@ def first_difference(stored: Any, wanted: Any, key: str = "") -> str:
 
 
 def begin(folder: Path, info: SequenceInfo) -> None:
-    """Mark the folder as an unfinished sequence, without labels that a loader might trust."""
-    folder.mkdir(parents=True, exist_ok=True)
+    """Mark the folder as an unfinished sequence, without labels or tables that a loader might trust."""
     write_info(folder, info)
-    for stale in [*(folder / name for name in files.LABELS), *folder.glob(f"{files.UNFINISHED_PREFIX}*")]:
-        stale.unlink(missing_ok=True)
+    for stale in (*files.LABELS, *info.tables):
+        (folder / stale).unlink(missing_ok=True)
     for layer in info.layers:
         (folder / files.LAYERS[layer][0]).mkdir(exist_ok=True)
 
 
-class RangeWriter:
-    """Writes a range of frames. Their table rows wait in temporary files for `join_tables`."""
-
-    def __init__(self, folder: Path, layers: Collection[files.Layer]) -> None:
-        self._folder, self._layers = folder, layers
-        self.rows = {name: TemporaryFile(dir=folder) for name in (files.CAMERA, files.POSITIONS)}  # noqa: SIM115
-
-    def write(self, frame: Frame) -> None:
-        for layer in self._layers:
-            (self._folder / files.frame_name(layer, frame.index)).write_bytes(_ENCODERS[layer](frame))
-        self.rows[files.CAMERA].write(tables.camera_row(frame).encode())
-        self.rows[files.POSITIONS].write(tables.position_rows(frame).encode())
-
-    def close(self) -> None:
-        for rows in self.rows.values():
-            rows.close()
+def encode(frame: Frame, layers: list[files.Layer]) -> list[bytes]:
+    return [_ENCODERS[layer](frame) for layer in layers]
 
 
-def join_tables(folder: Path, names: list[str], writers: Iterable[RangeWriter]) -> None:
-    for name in names:
-        with files.replacing(folder / name) as draft, draft.open("wb") as table:
-            table.write(tables.HEADERS[name].encode())
-            for writer in writers:
-                writer.rows[name].seek(0)
-                shutil.copyfileobj(writer.rows[name], table)
+def checksum(data: bytes) -> int:
+    return isal_zlib.crc32(data)
+
+
+def write_frame(folder: Path, index: int, layers: list[files.Layer], encoded: list[bytes]) -> None:
+    for layer, data in zip(layers, encoded, strict=True):
+        path = folder / files.frame_name(layer, index)
+        path.unlink(missing_ok=True)  # an export may hold a hard link to the old file
+        try:
+            path.write_bytes(data)
+        except OSError as error:
+            error.filename = str(path)  # a full disk names no file by itself
+            raise
+
+
+def forget_damaged(folder: Path, layers: list[files.Layer], journal: Journal) -> None:
+    """After a power cut, the journal may have reached the disk where a frame did not."""
+    for entry in journal.entries():
+        paths = [folder / files.frame_name(layer, entry.frame) for layer in layers]
+        if [checksum(path.read_bytes()) for path in paths if path.exists()] != entry.checksums:
+            journal.forget(entry.frame)
+
+
+def write_tables(folder: Path, info: SequenceInfo, journal: Journal) -> None:
+    with ExitStack() as opened:
+        texts = {}
+        for name in info.tables:
+            draft = opened.enter_context(files.replacing(folder / name))
+            texts[name] = opened.enter_context(draft.open("w", encoding="ascii", newline="\n"))
+            texts[name].write(tables.header(name, info.layers))
+        for entry in journal.entries():
+            for name, text in texts.items():
+                text.write(entry.rows[name])
+
+
+def has_all_but_labels(folder: Path) -> bool:
+    """The tables are a capture's last files."""
+    return all((folder / name).exists() for name in read_info(folder).tables)
+
+
+def leftovers(folder: Path) -> list[Path]:
+    """What unfinished runs left behind."""
+    return [path for path in folder.glob(f"{files.UNFINISHED_PREFIX}*") if path.is_file()]
+
+
+def tidy(folder: Path) -> None:
+    """Only for the holder of the folder's lock."""
+    for path in leftovers(folder):
+        if path.name != files.LOCK:
+            path.unlink()

@@ -33,6 +33,16 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
+def host_and_port(url: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme != "airsim" or not parts.hostname or parts.path.strip("/"):
+            raise ValueError
+        return parts.hostname.encode("idna").decode(), DEFAULT_PORT if parts.port is None else parts.port
+    except ValueError:
+        raise UuctError(f"'{url}' is not an address. Write it as airsim://127.0.0.1:{DEFAULT_PORT}.") from None
+
+
 class Client:
     def __init__(self, url: str, call_seconds: float = CALL_SECONDS) -> None:
         """Connects to `airsim://HOST:PORT`, and makes sure that something there answers."""
@@ -41,13 +51,7 @@ class Client:
         self._posted: dict[int, str] = {}
         deadline = time.monotonic() + FIRST_CONTACT_SECONDS
         try:
-            parts = urlsplit(url)
-            if parts.scheme != "airsim" or not parts.hostname or parts.path.strip("/"):
-                raise ValueError
-            address = parts.hostname, DEFAULT_PORT if parts.port is None else parts.port
-            self._socket = socket.create_connection(address, FIRST_CONTACT_SECONDS * 0.8)
-        except ValueError:
-            raise UuctError(f"'{url}' is not an address. Write it as airsim://127.0.0.1:{DEFAULT_PORT}.") from None
+            self._socket = socket.create_connection(host_and_port(url), FIRST_CONTACT_SECONDS * 0.8)
         except OSError as error:
             raise UuctError(
                 f"No simulator at {url} ({error.strerror or error}). Start AirSim or `uuct serve`, or mend the address."

@@ -38,8 +38,9 @@ def build_scene(level: Level, cast: list[Person]) -> Scene:
 class Renderer:
     """Owns scratch memory and a cache of ground, so each thread needs its own. Pictures do not depend on them."""
 
-    def __init__(self, scene: Scene, width: int, height: int) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, width: int, height: int, colour: bool = True) -> None:
+        """Without `colour`, only ids and depth mean anything, and they come sooner."""
+        self._scene, self._colour = scene, colour
         self._shape = height, width
         self._ground = GroundPainter(scene.ground, scene.sunlight, width, height)
         self._shadow_map = shadows.new_shadow_map(width, height)
@@ -52,7 +53,7 @@ class Renderer:
         picture = Picture(*(np.empty(self._shape, kind) for kind in kinds))
         picture.ids.fill(0)
         projection = intrinsics.projection(camera)
-        self._ground.paint(projection, camera, picture)
+        self._ground.paint(projection, camera, picture, self._colour)
 
         # People are drawn with y left and z up, from the ground under the camera, where 32 bits are enough.
         x, y, z = camera.position
@@ -60,7 +61,17 @@ class Renderer:
         view = drawing.View((projection @ from_local).astype(np.float32), f32(intrinsics.fx), f32(-z))
         if z < 0:
             bones = pose_people(walkers, complex(x, y), scene.figures.joints, scene.figures.manners)
-            _draw_people(scene.figures, walkers, bones, view, scene.sunlight, self._shadow_map, self._samples, picture)
+            _draw_people(
+                scene.figures,
+                walkers,
+                bones,
+                view,
+                scene.sunlight,
+                self._shadow_map,
+                self._samples,
+                picture,
+                self._colour,
+            )
         colour = picture.colour.view(np.uint8).reshape(*self._shape, 4)
         return colour, picture.ids, picture.depth
 
@@ -97,6 +108,7 @@ def _draw_people(
     shadow_map: shadows.ShadowMap,
     samples: Array,
     picture: Picture,
+    shadowed: bool,
 ) -> None:
     shape, count = picture.colour.shape, len(walkers)
     depths, sizes = np.empty(count), np.empty(count)
@@ -109,7 +121,7 @@ def _draw_people(
         if pelvis[2] > -BODY_RADIUS * stature:  # people posed from outside may be under the ground
             reach = BODY_RADIUS * stature + (pelvis[2] + 0.5 * stature) / light.direction[2]
             in_view[person] = _touches_view(view.projection, shape, pelvis, BODY_RADIUS * stature)
-            casting[person] = _touches_view(view.projection, shape, pelvis, reach)
+            casting[person] = shadowed and _touches_view(view.projection, shape, pelvis, reach)
 
     to_shadow = shadows.start(shadow_map, view.projection, light)
     patches = np.zeros((count, 4), np.int64)

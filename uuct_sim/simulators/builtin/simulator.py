@@ -20,7 +20,7 @@ class BuiltinSimulator:
     independent_frames = True
     positions: Positions = "simulator"
 
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: Level, colour: bool = True) -> None:
         if level.uav.flight == "real":
             raise UuctError('uav.flight = "real" needs AirSim\'s flight controller. Give --sim airsim://HOST:PORT.')
         if level.unreal.map and level.crowd.driver == "unreal":
@@ -28,7 +28,7 @@ class BuiltinSimulator:
                 f"This level's people belong to the Unreal map {level.unreal.map} (unreal.map). "
                 "Give --sim airsim://HOST:PORT."
             )
-        self._level = level
+        self._level, self._colour = level, colour
         self.has_ids = level.crowd.ids == "each"
         self._scenario = Scenario(level)
         self._scene = build_scene(level, self._scenario.cast)
@@ -40,7 +40,7 @@ class BuiltinSimulator:
 
     def _render(self, states: Iterable[State]) -> Iterator[Frame]:
         camera = self._level.camera
-        renderer = Renderer(self._scene, camera.width, camera.height)
+        renderer = Renderer(self._scene, camera.width, camera.height, self._colour)
         for state in states:
             colour, ids, depth = renderer.render(state.camera, self.intrinsics, state.walkers)
             if not self.has_ids:

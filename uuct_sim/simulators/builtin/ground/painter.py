@@ -41,13 +41,16 @@ class GroundPainter:
         self._scratch = Scratch(new_taps(count), tile_offsets, *np.zeros((2, count), np.uint32))
         self._blocks_painted = 0
 
-    def paint(self, projection: Array, camera: Pose, picture: Picture) -> None:
-        """Fill the picture's colour and depth."""
+    def paint(self, projection: Array, camera: Pose, picture: Picture, colour: bool) -> None:
+        """Fill the picture's depth, and its colour if that is wanted."""
         x, y, z = camera.position
         rays = np.linalg.inv(projection[:, :3])  # from a pixel to the step that goes one metre deeper
         inverse_depth = rays[2] / max(-z, LOWEST_CAMERA)
         to_ground = np.array([rays[0] + x * inverse_depth, rays[1] + y * inverse_depth, inverse_depth])
-        self._blocks_painted = _paint(to_ground, rays, self._cache, self._scratch, self._blocks_painted, picture.colour)
+        if colour:
+            self._blocks_painted = _paint(
+                to_ground, rays, self._cache, self._scratch, self._blocks_painted, picture.colour
+            )
         _fill_depth(inverse_depth, picture.depth)
 
 

@@ -1,0 +1,40 @@
+"""`suite.json`: which suite a folder holds, with which options, and which of its sequences were asked for."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from uuct_sim.errors import UuctError
+from uuct_sim.storage import files
+from uuct_sim.storage.writer import first_difference
+
+
+class SuiteInfo(BaseModel):
+    settings: dict[str, Any]
+    sequences: list[str]
+
+
+def read_suite_info(folder: Path) -> SuiteInfo:
+    try:
+        return SuiteInfo.model_validate_json((folder / files.SUITE).read_bytes())
+    except ValidationError:
+        raise UuctError(f"{folder / files.SUITE} does not describe a suite's folder.") from None
+
+
+def earlier_sequences(folder: Path, settings: dict[str, Any]) -> list[str]:
+    """Those that runs with the same settings were asked for. A folder that holds anything else is refused."""
+    if files.is_vacant(folder):
+        return []
+    if not (folder / files.SUITE).is_file():
+        raise UuctError(f"{folder} already holds something that uuct generate did not make. Choose another --out.")
+    earlier = read_suite_info(folder)
+    if difference := first_difference(earlier.settings, json.loads(json.dumps(settings))):
+        raise UuctError(f"{folder} was made with other settings ({difference}). Choose another --out, or delete it.")
+    return earlier.sequences
+
+
+def write_suite_info(folder: Path, info: SuiteInfo) -> None:
+    with files.replacing(folder / files.SUITE) as draft:
+        draft.write_text(info.model_dump_json(indent=2) + "\n", "utf-8", newline="\n")
