@@ -32,7 +32,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_a_printed_level_can_be_captured_annotated_and_exported(tmp_path):
-    assert len(uuct(tmp_path, "levels").stdout.splitlines()) == 9
+    assert len(uuct(tmp_path, "levels").stdout.splitlines()) == len(uuct_sim.levels() | uuct_sim.suites())
     (tmp_path / "my level.toml").write_text(uuct(tmp_path, "levels", "follow").stdout)
     options = ["--seed", "3", "--frames", "5", "--set", "ground.kind=park", "--set", "uav.altitude = [9, 9.5]"]
     result = uuct(tmp_path, "capture", "my level.toml", *TINY, *options)
@@ -62,6 +62,10 @@ def test_a_printed_level_can_be_captured_annotated_and_exported(tmp_path):
         ("capture follow --sim airsim://127.0.0.1:{port}", "No simulator at"),
         ("capture unreal-example", "Give --sim airsim://"),
         ("capture follow --set uav.flight=real", "uav.flight"),
+        ("capture smoke", "Make it with uuct generate"),
+        ("generate follow", "Make it with uuct capture"),
+        ("generate smoke --cluster nonsense://", "No Dask scheduler"),
+        ("check .", "holds no UUCT sequence"),
         ("annotate . --out labels", "no PNG, PPM, BMP or TIFF masks"),
         ("annotate . --color red", "--color takes R,G,B"),
         ("annotate . --color 1,2,300", "from 0 to 255"),

@@ -27,6 +27,7 @@ def test_a_capture_has_the_documented_files(captured):
         "camera.csv": b"frame,time,x,y,z,qw,qx,qy,qz\n1,0.000000,",
         "positions.csv": b"frame,id,x,y,z\n1,1,",
         "people.csv": b"frame,id,x,y,w,h,pixels,group\n1,1,",
+        "checksums.csv": b"frame,rgb,seg,depth\n1,",
         "groups.csv": b"frame,group,x,y,w,h,members,target\n1,1,",
     }
     files = contents(captured.path)

@@ -32,12 +32,17 @@ def check(path: PathLike, *, jobs: int | None = None, progress: bool = True) -> 
     """The faults of a sequence, or of a folder of them. An empty list means that it passed."""
     root, threads = Path(path), count_jobs(jobs)
     folders = [root] if _looks_like_sequence(root) else sorted(filter(_looks_like_sequence, root.glob("[!.]*")))
-    faults = [Fault(root, problem) for problem in _listing_problems(root)]
+    problems = list[str]()
+    lost = [root / name for name in _listed(root, problems) if root / name not in folders]
+    problems += [f"{folder} is missing, or was never started." for folder in lost]
+    faults = [Fault(root, problem) for problem in problems]
     if not folders and not faults:
         raise UuctError(f"{root} holds no UUCT sequence." if root.is_dir() else f"There is no folder {root}.")
     sums = _read_sums(root, faults)
     plans = [(folder, sums.pop(folder, {})) for folder in folders]
-    faults += [Fault(root, problem) for others in sums.values() for problem in _sum_problems(others)]
+    faults += [
+        Fault(root, problem) for place, others in sums.items() if place not in lost for problem in _sum_problems(others)
+    ]
     with compile_notice(progress):
         if len(plans) == 1:
             found = [_check_sequence(*plans[0], threads, progress)]
@@ -66,15 +71,15 @@ def _noting(problems: list[str]) -> Iterator[None]:
         problems.append(str(error))
 
 
-def _listing_problems(root: Path) -> list[str]:
-    problems, listed = list[str](), list[str]()
+def _listed(root: Path, problems: list[str]) -> list[str]:
+    """The sequences that a generated or exported folder should hold."""
+    listed = list[str]()
     if (root / files.SUITE).is_file():
         with _noting(problems):
             listed += read_suite_info(root).sequences
     if (root / DATASET_LIST).is_file():
         listed += filter(None, (root / DATASET_LIST).read_text("utf-8-sig", errors="replace").splitlines())
-    there = {folder.name for folder in root.glob("*") if _looks_like_sequence(folder)}
-    return problems + [f"{root / name} is missing, or was never started." for name in listed if name not in there]
+    return listed
 
 
 def _read_sums(root: Path, faults: list[Fault]) -> dict[Path, dict[str, str]]:
