@@ -73,6 +73,8 @@ def main() -> None:
         long = repeat(short, folder / "in/long", 10 * USUAL)
         verdicts = [export(long, [name, *["--no-masks"] * (name == "coco")], LEAST_RATE) for name in FORMATS]
         verdicts.append(export(long, ["coco"], 0))
+        # What start-up costs the slowest format when there is only one sequence to export.
+        verdicts.append(export(repeat(short, folder / "in/usual", USUAL), ["uuct"], 0))
     sys.exit(0 if all(verdicts) else 1)
 
 
