@@ -105,7 +105,7 @@ def test_an_export_stopped_at_any_move_is_not_taken_for_finished_and_is_mended(f
 def test_a_second_export_at_once_is_refused_and_a_killed_one_is_cleared(edges, tmp_path):
     with staging(tmp_path / "dataset", "uuct", "dataset.json") as stage:
         (stage.data / "half").write_text("")
-        with pytest.raises(UuctError, match="Another export"):
+        with pytest.raises(UuctError, match="Another run"):
             export(edges.path, tmp_path / "dataset")
         shutil.copytree(tmp_path / "dataset", tmp_path / "killed")
     assert contents(export(edges.path, tmp_path / "killed")) == contents(export(edges.path, tmp_path / "dataset"))

@@ -6,11 +6,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
-from filelock import FileLock, Timeout
-
 from uuct_sim.errors import UuctError
 from uuct_sim.exporters.ledger import Entry, Ledger, read_ledger
 from uuct_sim.storage import files
+from uuct_sim.storage.locking import claimed
 
 
 def create(path: Path) -> TextIO:
@@ -90,22 +89,10 @@ def _move_into(source: Path, folder: Path) -> None:
 @contextmanager
 def staging(out: Path, format: str, ledger_name: str) -> Iterator[Stage]:
     read_ledger(out, format)  # refuses somebody else's folder before even the lock is put there
-    workshop, lock = (out / f"{files.UNFINISHED_PREFIX}export{ending}" for ending in ("", ".lock"))
-    is_new = not out.exists()
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(lock, blocking=False).acquire()
-    except Timeout:
-        raise UuctError(f"Another export is writing to {out}. Wait for it to end.") from None
-    try:
-        with held:
-            try:
-                shutil.rmtree(workshop, ignore_errors=True)  # a killed export's
-                yield Stage(out, workshop, read_ledger(out, format), ledger_name)
-            finally:
-                shutil.rmtree(workshop, ignore_errors=True)
-                with suppress(PermissionError):  # Windows deletes it on release
-                    lock.unlink(missing_ok=True)
-    finally:
-        if is_new and not any(out.iterdir()):
-            out.rmdir()
+    workshop = out / f"{files.UNFINISHED_PREFIX}export"
+    with claimed(out):
+        try:
+            shutil.rmtree(workshop, ignore_errors=True)  # a killed export's
+            yield Stage(out, workshop, read_ledger(out, format), ledger_name)
+        finally:
+            shutil.rmtree(workshop, ignore_errors=True)
