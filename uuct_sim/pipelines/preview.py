@@ -1,6 +1,7 @@
 """`preview.jpg`: a few frames of each layer, with their boxes."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
 import cv2
 import numpy as np
@@ -29,14 +30,8 @@ def _scale(shape: tuple[int, int]) -> float:
 def thumbnails(layers: Layers, shape: tuple[int, int], frames: Iterable[int]) -> dict[int, list[Array]]:
     """For each frame, a small picture of each layer."""
     height, width = (max(round(side * _scale(shape)), 1) for side in shape)
-
-    def thumbnail(layer: Layer, image: Array) -> Array:
-        if layer == "rgb":
-            return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
-        small = cv2.resize(image, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
-        return drawing.colour_ids(small, images.ID_COLOURS) if layer == "seg" else drawing.colour_depth(small)
-
-    return {index: [thumbnail(layer, read(index)) for layer, read in layers.items()] for index in frames}
+    picture = partial(drawing.layer_picture, size=(width, height), palette=images.ID_COLOURS)
+    return {index: [picture(layer, read(index)) for layer, read in layers.items()] for index in frames}
 
 
 def contact_sheet(pictures: dict[int, list[Array]], shape: tuple[int, int], labels: dict[int, FrameLabels]) -> bytes:

@@ -1,0 +1,94 @@
+"""What the site needs of each sequence: a small video, a poster, its events and its measurements."""
+
+import hashlib
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from annotation.boxes import as_array
+from uuct_sim import __version__
+from uuct_sim.compiled import Array
+from uuct_sim.errors import UuctError
+from uuct_sim.reports.encoding import write_video
+from uuct_sim.reports.events import Event, find_events
+from uuct_sim.reports.painting import Painter
+from uuct_sim.storage import files
+from uuct_sim.storage.sequence import Sequence
+
+FOLDER = "videos"
+LONGEST_SIDE = 640  # pixels; half of 720p, which a JPEG decodes to directly
+HIGHEST_FPS = 15
+CRF = 30
+_OUR_FILE = re.compile(r"[\w-]*-[0-9a-f]{16}\.(mp4|jpg)")
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    sequence: Sequence
+    stem: str  # of its video and its poster
+    step: int  # the video holds every step-th frame
+    boxes: Array  # the target's, all zeros while it is absent
+    groups_in_view: Array  # for each frame
+    events: list[Event]
+
+    @property
+    def seconds(self) -> float:
+        return len(self.sequence) / self.sequence.info.fps
+
+    @property
+    def absent_frames(self) -> int:
+        return int((~self.boxes.any(axis=1)).sum())
+
+    def count(self, kind: str) -> int:
+        """Of the target's events."""
+        return sum(event.kind == kind and event.of_target for event in self.events)
+
+    def group_steps(self) -> list[tuple[int, int]]:
+        """Each frame in which the number of groups in view changes, with that number."""
+        frames = np.flatnonzero(np.diff(self.groups_in_view, prepend=-1))
+        return list(zip(frames.tolist(), self.groups_in_view[frames].tolist(), strict=True))
+
+
+def make_entry(sequence: Sequence, site: Path) -> Entry:
+    """Writes its video and poster, unless they are there already."""
+    info, groups, painter = sequence.info, sequence.groups(), Painter(sequence, people=False)
+    events = find_events(painter.targets, groups, sequence.people(), info.fps, info.has_ids)
+    layer, step = painter.layers[0], math.ceil(info.fps / HIGHEST_FPS)
+    frames, scale = range(0, len(sequence), step), min(LONGEST_SIDE / max(info.width, info.height), 1)
+    stem = _stem(sequence, layer, frames)
+    video, poster = (site / FOLDER / f"{stem}.{extension}" for extension in ("mp4", "jpg"))
+    if not video.exists():
+        write_video(video, (painter.picture(layer, index, scale) for index in frames), info.fps / step, CRF)
+    if not poster.exists():
+        with files.replacing(poster) as draft:
+            Image.fromarray(painter.picture(layer, 0, scale)).save(draft, quality=82)
+    in_view = np.bincount(groups["frame"], minlength=len(sequence))
+    return Entry(sequence, stem, step, as_array(painter.targets), in_view, events)
+
+
+def _stem(sequence: Sequence, layer: files.Layer, frames: range) -> str:
+    """A name that is safe in any address, and that changes with anything that the video shows."""
+    digest = hashlib.sha256(repr((__version__, LONGEST_SIDE, CRF, sequence.name, sequence.info.fps, frames)).encode())
+    for name in (files.TARGET, files.GROUPS):
+        digest.update((sequence.path / name).read_bytes())
+    for name in (files.frame_name(layer, index) for index in frames):
+        try:
+            status = (sequence.path / name).stat()
+        except FileNotFoundError:
+            raise UuctError(f"{sequence.path / name} is missing.") from None
+        digest.update(f"{name} {status.st_size} {status.st_mtime_ns}".encode())
+    return f"{re.sub(r'[^A-Za-z0-9-]+', '_', sequence.name)[:40]}-{digest.hexdigest()[:16]}"
+
+
+def remove_stale(site: Path, entries: list[Entry]) -> None:
+    """Videos and posters that no entry shows, and the drafts of a run that was killed."""
+    wanted = {entry.stem for entry in entries}
+    for path in (site / FOLDER).iterdir():
+        if path.name.startswith(files.UNFINISHED_PREFIX) or (
+            _OUR_FILE.fullmatch(path.name) and path.stem not in wanted
+        ):
+            path.unlink()

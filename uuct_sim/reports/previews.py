@@ -1,0 +1,102 @@
+"""`uuct preview`: a video of each layer, with every box drawn."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from annotation.roster import with_next
+from uuct_sim import drawing
+from uuct_sim.compiled import Array
+from uuct_sim.errors import UuctError
+from uuct_sim.pipelines.running import count_jobs, progress_bar, share_out
+from uuct_sim.reports.encoding import is_our_video, write_video
+from uuct_sim.reports.legend import legend
+from uuct_sim.reports.painting import Painter
+from uuct_sim.storage import files
+from uuct_sim.storage.sequence import PathLike, Sequence, find_sequences
+
+VIDEO = "preview.mp4"
+SMALLEST_SIDE, LARGEST_SIDE = 960, 1280  # pixels along the longer side of the first layer
+NARROWEST = 480  # pixels; the legend needs them
+CRF = 23
+_OTHER_VIDEOS = (".avi", ".gif", ".m4v", ".mkv", ".mov", ".mpg", ".webm", ".wmv")
+_KEYS = [("target", drawing.TARGET_COLOUR), ("other group", drawing.GROUP_COLOUR)]
+
+
+def preview(
+    path: PathLike, out: PathLike | None = None, *, jobs: int | None = None, progress: bool = True
+) -> list[Path]:
+    """Write a video of a sequence, or of each in a folder, and return their paths.
+
+    `out` is an .mp4 file for one sequence, or a folder for NAME.mp4. Without it, each goes into its sequence's folder.
+    """
+    sequences, threads = find_sequences(path), count_jobs(jobs)
+    videos = _destinations(sequences, None if out is None else Path(out))
+    for sequence, video in zip(sequences, videos, strict=True):
+        sequence.require_complete()
+        if video.exists() and not (video.is_file() and is_our_video(video)):
+            raise UuctError(f"{video} is there already, and is not a preview. Move it, or choose another --out.")
+    if len(sequences) == 1:
+        _write(sequences[0], videos[0], threads, progress)
+    else:
+        each = max(threads // len(sequences), 1)
+        plans = [(sequence, video, each, False) for sequence, video in zip(sequences, videos, strict=True)]
+        share_out(_write, plans, list(map(len, sequences)), threads, progress)
+    return videos
+
+
+def _destinations(sequences: list[Sequence], out: Path | None) -> list[Path]:
+    if out is None:
+        return [sequence.path / VIDEO for sequence in sequences]
+    suffix = "" if out.is_dir() else out.suffix.lower()
+    if suffix == ".mp4":
+        if len(sequences) > 1:
+            raise UuctError(f"There are {len(sequences)} sequences, and each gets a video. Give a folder as --out.")
+        return [out]
+    if suffix in _OTHER_VIDEOS or out.is_file():
+        raise UuctError(f"--out takes a folder, or a file name that ends in .mp4, not {out}.")
+    return [out / f"{sequence.name}.mp4" for sequence in sequences]
+
+
+def _write(sequence: Sequence, video: Path, threads: int, progress: bool) -> None:
+    layout = _Layout(Painter(sequence, people=True))
+    video.parent.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(threads) as pool:
+        drawn = with_next((pool.submit(layout.frame, index) for index in range(len(sequence))), threads)
+        with progress_bar("drawing", len(sequence), progress, drawn) as bar:
+            write_video(video, (job.result() for job, _ in bar), sequence.info.fps, CRF, threads)
+
+
+class _Layout:
+    """Two layers stand side by side. Of three, the last two are stacked at half size. The legend is under them."""
+
+    def __init__(self, painter: Painter) -> None:
+        self._painter, info = painter, painter.sequence.info
+        side = max(info.width, info.height)
+        scale = min(max(side, SMALLEST_SIDE), LARGEST_SIDE) / side
+        width, _ = painter.size(scale)
+        if len(painter.layers) == 3:
+            places = [(0, 0, scale), (width, 0, scale / 2), (width, painter.size(scale / 2)[1], scale / 2)]
+        else:
+            places = [(0, 0, scale), (width, 0, scale)]
+        self._panels = [
+            (layer, self._caption(layer), *place) for layer, place in zip(painter.layers, places, strict=False)
+        ]
+        right, bottom = np.max([np.add((x, y), painter.size(scale)) for *_, x, y, scale in self._panels], axis=0)
+        keys = [*_KEYS, ("person" if info.has_ids else "contour", drawing.PERSON_COLOUR)]
+        strip = legend(painter.sequence.name, keys, max(int(right), NARROWEST))
+        self._blank = np.pad(strip, [(bottom, 0), (0, 0), (0, 0)])
+
+    def _caption(self, layer: files.Layer) -> str:
+        if layer == "depth":
+            return "depth, {:.0f} m (bright) to {:.0f} m".format(*self._painter.depth_span)
+        return "RGB" if layer == "rgb" else "segmentation"
+
+    def frame(self, index: int) -> Array:
+        canvas = self._blank.copy()
+        state = f", frame {index + 1}" + ("" if self._painter.targets[index] else ", target absent")
+        for layer, caption, x, y, scale in self._panels:
+            picture = drawing.with_caption(self._painter.picture(layer, index, scale), caption + state * (x == 0))
+            canvas[y : y + picture.shape[0], x : x + picture.shape[1]] = picture
+        return canvas
