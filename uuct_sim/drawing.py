@@ -13,6 +13,18 @@ TARGET_COLOUR, GROUP_COLOUR, PERSON_COLOUR = (255, 214, 0), (255, 70, 70), (60, 
 EDGE_STEP = 0.005  # of the depth
 Span = tuple[float, float]  # metres
 
+_TRACKER_COLOURS = [  # light, for dark numbers, and unlike the target's and the groups'
+    (0, 225, 255),
+    (255, 90, 255),
+    (120, 255, 80),
+    (255, 255, 255),
+    (90, 140, 255),
+    (255, 150, 50),
+    (190, 160, 255),
+    (0, 190, 150),
+    (255, 185, 195),
+]
+_TAG = 18  # pixels
 _DEPTH_COLOURS = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_VIRIDIS).reshape(256, 1, 3)[..., ::-1]
 _DEPTH_COLOURS = np.concatenate([np.zeros((1, 1, 3), np.uint8), _DEPTH_COLOURS[1:]])
 
@@ -62,6 +74,24 @@ def draw_boxes(picture: Array, boxes: Iterable[Sequence[float]], colour: Colour,
         left, top, right, bottom = (round(edge * scale) for edge in box)
         for out in range(thickness):  # outside the box, so that the line hides nobody's head
             cv2.rectangle(picture, (left - 1 - out, top - 1 - out), (right + out, bottom + out), colour)
+
+
+def tracker_colour(number: int) -> Colour:
+    """Trackers count from 1."""
+    return _TRACKER_COLOURS[(number - 1) % len(_TRACKER_COLOURS)]
+
+
+def draw_tracker(picture: Array, box: Sequence[float], number: int, scale: float) -> None:
+    """A box with a numbered tag. Each number has its own place along the top, so boxes that agree show every tag."""
+    colour, (height, width) = tracker_colour(number), picture.shape[:2]
+    draw_boxes(picture, [box], colour, 2, scale)
+    left, top, right, bottom = (round(edge * scale) for edge in box)
+    if right > 0 and bottom > 0 and left < width and top < height:
+        x = max(min(max(left - 2, 0) + (number - 1) * _TAG % max(right - left, 1), width - _TAG), 0)
+        y = max(top - 2, _TAG)
+        cv2.rectangle(picture, (x, y - _TAG), (x + _TAG - 1, y), colour, cv2.FILLED)
+        start = (x + (5 if number < 10 else 1), y - 4)
+        cv2.putText(picture, str(number), start, cv2.FONT_HERSHEY_SIMPLEX, 0.45, (0, 0, 0), 1, cv2.LINE_AA)
 
 
 def with_boxes(picture: Array, labels: FrameLabels, scale: float = 1, people: bool = False) -> Array:

@@ -25,7 +25,7 @@ _STYLE = {
 
 
 class Plot(NamedTuple):
-    name: str
+    file: str
     title: str
     unit: str
     values: Array
@@ -51,10 +51,10 @@ def box_plots(entries: list[Entry]) -> list[Plot]:
     measured = [measure_boxes(entry.boxes, entry.sequence.info.fps) for entry in entries]
     sizes, speeds, scales, shapes = map(np.concatenate, zip(*measured, strict=True))
     plots = [
-        Plot("box-size", "Box size", "square root of the area, pixels", sizes),
-        Plot("box-speed", "Box speed", f"pixels a second, over {SPEED_SPAN} s", speeds),
-        Plot("box-scale", "Change of scale", "area over the first box's", scales, is_ratio=True),
-        Plot("box-shape", "Box shape", "width over height", shapes, is_ratio=True),
+        Plot("box-size.svg", "Box size", "square root of the area, pixels", sizes),
+        Plot("box-speed.svg", "Box speed", f"pixels a second, over {SPEED_SPAN} s", speeds),
+        Plot("box-scale.svg", "Change of scale", "area over the first box's", scales, is_ratio=True),
+        Plot("box-shape.svg", "Box shape", "width over height", shapes, is_ratio=True),
     ]
     return [plot for plot in plots if len(plot.values)]
 

@@ -23,13 +23,13 @@ FOLDER = "videos"
 LONGEST_SIDE = 640  # pixels; half of 720p, which a JPEG decodes to directly
 HIGHEST_FPS = 15
 CRF = 30
-_OUR_FILE = re.compile(r"[\w-]*-[0-9a-f]{16}\.(mp4|jpg)")
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
     sequence: Sequence
-    stem: str  # of its video and its poster
+    video: str  # paths within the site
+    poster: str
     step: int  # the video holds every step-th frame
     boxes: Array  # the target's, all zeros while it is absent
     groups_in_view: Array  # for each frame
@@ -55,19 +55,19 @@ class Entry:
 
 def make_entry(sequence: Sequence, site: Path) -> Entry:
     """Writes its video and poster, unless they are there already."""
-    info, groups, painter = sequence.info, sequence.groups(), Painter(sequence, people=False)
+    info, groups, painter = sequence.info, sequence.groups(), Painter(sequence)
     events = find_events(painter.targets, groups, sequence.people(), info.fps, info.has_ids)
     layer, step = painter.layers[0], math.ceil(info.fps / HIGHEST_FPS)
     frames, scale = range(0, len(sequence), step), min(LONGEST_SIDE / max(info.width, info.height), 1)
     stem = _stem(sequence, layer, frames)
-    video, poster = (site / FOLDER / f"{stem}.{extension}" for extension in ("mp4", "jpg"))
-    if not video.exists():
-        write_video(video, (painter.picture(layer, index, scale) for index in frames), info.fps / step, CRF)
-    if not poster.exists():
-        with files.replacing(poster) as draft:
+    video, poster = f"{FOLDER}/{stem}.mp4", f"{FOLDER}/{stem}.jpg"
+    if not (site / video).exists():
+        write_video(site / video, (painter.picture(layer, index, scale) for index in frames), info.fps / step, CRF)
+    if not (site / poster).exists():
+        with files.replacing(site / poster) as draft:
             Image.fromarray(painter.picture(layer, 0, scale)).save(draft, quality=82)
     in_view = np.bincount(groups["frame"], minlength=len(sequence))
-    return Entry(sequence, stem, step, as_array(painter.targets), in_view, events)
+    return Entry(sequence, video, poster, step, as_array(painter.targets), in_view, events)
 
 
 def _stem(sequence: Sequence, layer: files.Layer, frames: range) -> str:
@@ -82,13 +82,3 @@ def _stem(sequence: Sequence, layer: files.Layer, frames: range) -> str:
             raise UuctError(f"{sequence.path / name} is missing.") from None
         digest.update(f"{name} {status.st_size} {status.st_mtime_ns}".encode())
     return f"{re.sub(r'[^A-Za-z0-9-]+', '_', sequence.name)[:40]}-{digest.hexdigest()[:16]}"
-
-
-def remove_stale(site: Path, entries: list[Entry]) -> None:
-    """Videos and posters that no entry shows, and the drafts of a run that was killed."""
-    wanted = {entry.stem for entry in entries}
-    for path in (site / FOLDER).iterdir():
-        if path.name.startswith(files.UNFINISHED_PREFIX) or (
-            _OUR_FILE.fullmatch(path.name) and path.stem not in wanted
-        ):
-            path.unlink()

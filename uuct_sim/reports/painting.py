@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from annotation import Box
 from uuct_sim import drawing
 from uuct_sim.compiled import Array
 from uuct_sim.reports.events import EDGES
@@ -15,6 +16,7 @@ from uuct_sim.storage.images import ID_COLOURS
 from uuct_sim.storage.sequence import Sequence
 
 DEPTH_SAMPLES = 24  # frames from which a sequence's depth colours are set
+Tracked = dict[str, list[Box | None]]  # each tracker's boxes
 
 
 class _BoxesByFrame:
@@ -27,8 +29,8 @@ class _BoxesByFrame:
 
 
 class Painter:
-    def __init__(self, sequence: Sequence, people: bool) -> None:
-        self.sequence = sequence
+    def __init__(self, sequence: Sequence, people: bool = False, tracked: Tracked | None = None) -> None:
+        self.sequence, self.tracked = sequence, tracked or {}
         self.layers = [layer for layer in files.LAYERS if layer in sequence.info.layers]
         self.targets = sequence.boxes()
         groups = sequence.groups()
@@ -55,6 +57,10 @@ class Painter:
         if self._people is not None and (layer != "depth" or len(self.layers) == 1):  # they would hide the outlines
             drawing.draw_boxes(picture, self._people[index], drawing.PERSON_COLOUR, 1, scale)
         drawing.draw_boxes(picture, self._groups[index], drawing.GROUP_COLOUR, 2, scale)
+        if layer == self.layers[0]:
+            for number, boxes in enumerate(self.tracked.values(), 1):
+                if box := boxes[index]:
+                    drawing.draw_tracker(picture, box, number, scale)
         if target := self.targets[index]:
             drawing.draw_boxes(picture, [target], drawing.TARGET_COLOUR, 2, scale)
         return picture

@@ -1,5 +1,6 @@
 """`uuct preview`: a video of each layer, with every box drawn."""
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -7,12 +8,15 @@ import numpy as np
 
 from annotation.roster import with_next
 from uuct_sim import drawing
+from uuct_sim.colours import Colour
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
+from uuct_sim.evaluation import tracked_boxes
 from uuct_sim.pipelines.running import count_jobs, progress_bar, share_out
 from uuct_sim.reports.encoding import is_our_video, write_video
 from uuct_sim.reports.legend import legend
-from uuct_sim.reports.painting import Painter
+from uuct_sim.reports.painting import Painter, Tracked
+from uuct_sim.reports.results import chosen_trackers
 from uuct_sim.storage import files
 from uuct_sim.storage.sequence import PathLike, Sequence, find_sequences
 
@@ -21,27 +25,35 @@ SMALLEST_SIDE, LARGEST_SIDE = 960, 1280  # pixels along the longer side of the f
 NARROWEST = 480  # pixels; the legend needs them
 CRF = 23
 _OTHER_VIDEOS = (".avi", ".gif", ".m4v", ".mkv", ".mov", ".mpg", ".webm", ".wmv")
-_KEYS = [("target", drawing.TARGET_COLOUR), ("other group", drawing.GROUP_COLOUR)]
 
 
 def preview(
-    path: PathLike, out: PathLike | None = None, *, jobs: int | None = None, progress: bool = True
+    path: PathLike,
+    out: PathLike | None = None,
+    *,
+    results: PathLike | None = None,
+    trackers: Iterable[str] = (),
+    jobs: int | None = None,
+    progress: bool = True,
 ) -> list[Path]:
     """Write a video of a sequence, or of each in a folder, and return their paths.
 
     `out` is an .mp4 file for one sequence, or a folder for NAME.mp4. Without it, each goes into its sequence's folder.
+    With `results`, the boxes of every tracker there, or only of `trackers`, are drawn in place of people's.
     """
     sequences, threads = find_sequences(path), count_jobs(jobs)
+    chosen = chosen_trackers(results, trackers)
     videos = _destinations(sequences, None if out is None else Path(out))
     for sequence, video in zip(sequences, videos, strict=True):
         sequence.require_complete()
         if video.exists() and not (video.is_file() and is_our_video(video)):
             raise UuctError(f"{video} is there already, and is not a preview. Move it, or choose another --out.")
+    tracked = [tracked_boxes(sequence.path, results, chosen) if results is not None else {} for sequence in sequences]
     if len(sequences) == 1:
-        _write(sequences[0], videos[0], threads, progress)
+        _write(sequences[0], tracked[0], videos[0], threads, progress)
     else:
         each = max(threads // len(sequences), 1)
-        plans = [(sequence, video, each, False) for sequence, video in zip(sequences, videos, strict=True)]
+        plans = [(*plan, each, False) for plan in zip(sequences, tracked, videos, strict=True)]
         share_out(_write, plans, list(map(len, sequences)), threads, progress)
     return videos
 
@@ -59,8 +71,8 @@ def _destinations(sequences: list[Sequence], out: Path | None) -> list[Path]:
     return [out / f"{sequence.name}.mp4" for sequence in sequences]
 
 
-def _write(sequence: Sequence, video: Path, threads: int, progress: bool) -> None:
-    layout = _Layout(Painter(sequence, people=True))
+def _write(sequence: Sequence, tracked: Tracked, video: Path, threads: int, progress: bool) -> None:
+    layout = _Layout(Painter(sequence, people=not tracked, tracked=tracked))
     video.parent.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(threads) as pool:
         drawn = with_next((pool.submit(layout.frame, index) for index in range(len(sequence))), threads)
@@ -84,9 +96,14 @@ class _Layout:
             (layer, self._caption(layer), *place) for layer, place in zip(painter.layers, places, strict=False)
         ]
         right, bottom = np.max([np.add((x, y), painter.size(scale)) for *_, x, y, scale in self._panels], axis=0)
-        keys = [*_KEYS, ("person" if info.has_ids else "contour", drawing.PERSON_COLOUR)]
-        strip = legend(painter.sequence.name, keys, max(int(right), NARROWEST))
+        strip = legend(painter.sequence.name, self._keys(), max(int(right), NARROWEST))
         self._blank = np.pad(strip, [(bottom, 0), (0, 0), (0, 0)])
+
+    def _keys(self) -> list[tuple[str, Colour]]:
+        names, person = self._painter.tracked, "person" if self._painter.sequence.info.has_ids else "contour"
+        trackers = [(f"{number}: {name}", drawing.tracker_colour(number)) for number, name in enumerate(names, 1)]
+        truth = [("true target" if names else "target", drawing.TARGET_COLOUR), ("other group", drawing.GROUP_COLOUR)]
+        return truth + (trackers or [(person, drawing.PERSON_COLOUR)])
 
     def _caption(self, layer: files.Layer) -> str:
         if layer == "depth":

@@ -3,19 +3,27 @@
 import csv
 import json
 import os
+import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from uuct_sim import __version__
 from uuct_sim.errors import UuctError
+from uuct_sim.evaluation import MEASURES, Evaluation, evaluate, tables
 from uuct_sim.pipelines.running import count_jobs, share_out
 from uuct_sim.reports import distributions, gallery, summaries
+from uuct_sim.reports.results import chosen_trackers, draw_curves
 from uuct_sim.storage import files
 from uuct_sim.storage.sequence import PathLike, Sequence, find_sequences
 from uuct_sim.storage.spreadsheets import as_text
 
-MARKER, INDEX = "report.json", "index.html"
+MARKER, INDEX, RESULTS, PLOTS = "report.json", "index.html", "results.html", "plots"
+_OPTIONAL_FILE = re.compile(
+    r"videos/[\w-]*-[0-9a-f]{16}\.(mp4|jpg)|plots/(box-\w+\.svg|results-\d+\.png)|results\.(html|csv|json|tex)"
+)
 _MARK = json.dumps({"format": "uuct-report"}) + "\n"
 _PAGES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -27,43 +35,86 @@ _PAGES = jinja2.Environment(
 
 
 def report(
-    path: PathLike, out: PathLike, *, title: str | None = None, jobs: int | None = None, progress: bool = True
+    path: PathLike,
+    out: PathLike,
+    *,
+    title: str | None = None,
+    results: PathLike | None = None,
+    protocol: str = "got10k",
+    trackers: Iterable[str] = (),
+    jobs: int | None = None,
+    progress: bool = True,
 ) -> Path:
-    """Write a site about a sequence, or a folder of them, into `out`. Returns the path of its first page."""
+    """Write a site about a sequence, or a folder of them, into `out`. Returns the path of its first page.
+
+    With `results`, a second page scores every tracker there, or only `trackers`, by `protocol`.
+    """
     sequences, site, threads = find_sequences(path), Path(out), count_jobs(jobs)
     for sequence in sequences:
         sequence.require_complete()
-    _claim(site)
+    chosen = chosen_trackers(results, trackers)
+    evaluation = None if results is None else evaluate(path, results, protocol=protocol, trackers=chosen)
+    _prepare(site)
     plans = [(sequence, site) for sequence in sequences]
     entries = share_out(gallery.make_entry, plans, list(map(len, sequences)), threads, progress)
 
-    plots = distributions.box_plots(entries)
-    for plot in plots:
-        distributions.draw(plot, site / "plots" / f"{plot.name}.svg")
-    for name, rows in summaries.spreadsheets(entries).items():
-        _write_csv(site / name, rows)
-    _write_page(
-        site / INDEX,
-        title=title or _title(Path(path), sequences),
-        entries=entries,
-        plots=plots,
-        benchmarks=summaries.BENCHMARKS,
-        statistics=summaries.statistics(sequences),
-        attributes=summaries.attributes(sequences),
-    )
-    gallery.remove_stale(site, entries)  # only now, since the old page showed them
+    common = {"title": title or _title(Path(path), sequences), "entries": entries, "evaluation": evaluation}
+    shown = [] if evaluation is None else _write_results(site, evaluation, common)
+    shown += _write_index(site, entries, common)
+    _remove_stale(site, set(shown))  # only now, since the old pages showed them
     return site / INDEX
 
 
-def _claim(site: Path) -> None:
+def _prepare(site: Path) -> None:
     marker = site / MARKER
     if files.is_vacant(site):
         site.mkdir(parents=True, exist_ok=True)
         _write_text(marker, _MARK)
     elif not (marker.is_file() and marker.read_text("utf-8", "replace") == _MARK):
         raise UuctError(f"{site} already holds something that is not a report. Choose another --out.")
-    for folder in (gallery.FOLDER, "plots"):
+    for folder in (gallery.FOLDER, PLOTS):
         (site / folder).mkdir(exist_ok=True)
+
+
+def _write_index(site: Path, entries: list[gallery.Entry], common: dict[str, Any]) -> list[str]:
+    """Returns the pictures and videos that it shows."""
+    sequences, plots = [entry.sequence for entry in entries], distributions.box_plots(entries)
+    for plot in plots:
+        distributions.draw(plot, site / PLOTS / plot.file)
+    for name, rows in summaries.spreadsheets(entries).items():
+        _write_csv(site / name, rows)
+    _write_page(
+        site / INDEX,
+        **common,
+        plots=plots,
+        benchmarks=summaries.BENCHMARKS,
+        statistics=summaries.statistics(sequences),
+        attributes=summaries.attributes(sequences),
+    )
+    return [f"{PLOTS}/{plot.file}" for plot in plots] + [name for one in entries for name in (one.video, one.poster)]
+
+
+def _write_results(site: Path, evaluation: Evaluation, common: dict[str, Any]) -> list[str]:
+    """Returns the files that it wrote."""
+    curves = draw_curves(evaluation, site / PLOTS)
+    texts: dict[str, Callable[[Evaluation], str]] = {
+        "results.csv": tables.as_csv,
+        "results.json": tables.as_json,
+        "results.tex": tables.as_latex,
+    }
+    for name, as_file in texts.items():
+        _write_text(site / name, as_file(evaluation))
+    _write_page(site / RESULTS, **common, curves=curves, measures=MEASURES, tables=tables, downloads=list(texts))
+    return [RESULTS, *texts, *(f"{PLOTS}/{one.file}" for one in curves)]
+
+
+def _remove_stale(site: Path, shown: set[str]) -> None:
+    """What an earlier run made and no page shows now, and the drafts of one that was killed."""
+    for path in [*site.iterdir(), *(site / gallery.FOLDER).iterdir(), *(site / PLOTS).iterdir()]:
+        name = path.relative_to(site).as_posix()
+        is_draft = path.name.startswith(files.UNFINISHED_PREFIX) and path.is_file()
+        if is_draft or (_OPTIONAL_FILE.fullmatch(name) and name not in shown):
+            path.unlink()
 
 
 def _title(folder: Path, sequences: list[Sequence]) -> str:

@@ -1,0 +1,35 @@
+"""What the results page needs. The scores and the plots are `uuct_sim.evaluation`'s."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from uuct_sim.errors import UuctError
+from uuct_sim.evaluation import Evaluation
+from uuct_sim.evaluation.plots import PLOTS, plot
+from uuct_sim.storage import files
+from uuct_sim.storage.sequence import PathLike
+
+
+class Curves(NamedTuple):
+    file: str
+    title: str
+    attribute: str | None
+
+
+def chosen_trackers(results: PathLike | None, trackers: Iterable[str]) -> list[str]:
+    chosen = [trackers] if isinstance(trackers, str) else list(trackers)
+    if chosen and results is None:
+        raise UuctError("--tracker chooses among results. Give their folder as --results.")
+    return chosen
+
+
+def draw_curves(evaluation: Evaluation, folder: Path) -> list[Curves]:
+    """Each measure overall, then success for each attribute. Files are numbered, as an attribute may be any text."""
+    wanted = [(measure, None) for measure in PLOTS] + [("auc", code) for code in evaluation.attributes]
+    drawn = []
+    for number, (measure, code) in enumerate(wanted, 1):
+        drawn.append(Curves(f"results-{number}.png", PLOTS[measure][0], code))
+        with files.replacing(folder / drawn[-1].file) as draft:
+            plot(evaluation, measure, code).savefig(draft)
+    return drawn
