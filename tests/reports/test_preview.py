@@ -86,7 +86,7 @@ def test_a_folder_gives_a_video_each_and_may_be_repeated(tmp_path, monkeypatch):
 def test_trackers_are_drawn_beside_the_truth_and_named(dataset, results, tmp_path):
     (path,) = preview(dataset / HOSTILE, tmp_path, results=results, trackers=["far"])
     picture, scale = decode(path)[5], 960 / 241
-    assert where(picture[:538, :960], TARGET_COLOUR) == around((30, 100, 82, 130), scale)
+    assert where(picture[:538, :960], TARGET_COLOUR) == around((30, 100, 82, 130), scale, line=4)
     assert where(picture[538:], drawing.tracker_colour(1)) is not None  # in the legend
     assert where(picture[538:], drawing.tracker_colour(2)) is None
 

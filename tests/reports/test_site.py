@@ -14,6 +14,7 @@ from uuct_sim.cli.commands import app
 from uuct_sim.drawing import GROUP_COLOUR
 from uuct_sim.reports.distributions import measure_boxes
 from uuct_sim.storage import files
+from uuct_sim.storage.locking import claimed
 
 
 def report(path, out, **options):
@@ -87,8 +88,18 @@ def test_mistakes_are_refused_before_anything_is_written(dataset, results, tmp_p
             report(dataset, out)
     with pytest.raises(UuctError, match="not a folder"):
         report(dataset, tmp_path / "site", results=results / "nowhere")
+    with claimed(tmp_path / "site"), pytest.raises(UuctError, match="Another run"):
+        report(dataset, tmp_path / "site")
     assert contents(tmp_path) == {"index.html": b"mine"}
     assert not (tmp_path / "site").exists()
+
+
+def test_labels_for_other_frames_are_named(tmp_path):
+    sequence = make_sequence(tmp_path / "walk", [{}])
+    with (sequence.path / files.GROUPS).open("a") as groups:
+        groups.write("0,1,5,5,5,5,1,0\n")
+    with pytest.raises(UuctError, match=r"groups\.csv has frames"):
+        report(sequence.path, tmp_path / "site")
 
 
 def test_the_commands_and_a_results_page_that_goes_with_its_results(dataset, results, tmp_path):

@@ -1,7 +1,7 @@
 """Histograms of the target's box over a dataset."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -16,7 +16,7 @@ BINS = 36
 SPEED_SPAN = 0.2  # seconds; over one frame, boxes of whole pixels would give only a few speeds
 SHOWN_PERCENTILE = 99.5  # the rest share the last bar, since the box leaps at a split or a merge
 BAR, INK = "#2563c9", "#4a5565"
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.size": 10,
     "svg.hashsalt": "uuct",  # the same data gives the same file
     **dict.fromkeys(["axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"], INK),
@@ -38,7 +38,7 @@ class Plot(NamedTuple):
 
 def measure_boxes(boxes: Array, fps: float) -> tuple[Array, Array, Array, Array]:
     """Sizes, speeds, areas over the first one, and widths over heights, where the target is in view."""
-    visible, span = boxes.any(axis=1), max(round(SPEED_SPAN * fps), 1)
+    visible, span = boxes[:, 2] > boxes[:, 0], max(round(SPEED_SPAN * fps), 1)
     widths, heights = (boxes[visible, 2:] - boxes[visible, :2]).T
     areas = widths * heights
     centres = np.where(visible[:, None], (boxes[:, :2] + boxes[:, 2:]) / 2, np.nan)

@@ -10,6 +10,7 @@ from PIL import Image
 from annotation import Box
 from uuct_sim import drawing
 from uuct_sim.compiled import Array
+from uuct_sim.errors import UuctError
 from uuct_sim.reports.events import EDGES
 from uuct_sim.storage import files
 from uuct_sim.storage.images import ID_COLOURS
@@ -34,6 +35,8 @@ class Painter:
         self.layers = [layer for layer in files.LAYERS if layer in sequence.info.layers]
         self.targets = sequence.boxes()
         groups = sequence.groups()
+        if not groups["frame"].between(0, len(sequence) - 1).all():
+            raise UuctError(f"{sequence.path / files.GROUPS} has frames that the sequence lacks. Run uuct annotate.")
         self._groups = _BoxesByFrame(groups[groups["target"] == 0], len(sequence))
         self._people = _BoxesByFrame(sequence.people(), len(sequence)) if people else None
 
@@ -57,12 +60,12 @@ class Painter:
         if self._people is not None and (layer != "depth" or len(self.layers) == 1):  # they would hide the outlines
             drawing.draw_boxes(picture, self._people[index], drawing.PERSON_COLOUR, 1, scale)
         drawing.draw_boxes(picture, self._groups[index], drawing.GROUP_COLOUR, 2, scale)
-        if layer == self.layers[0]:
-            for number, boxes in enumerate(self.tracked.values(), 1):
-                if box := boxes[index]:
-                    drawing.draw_tracker(picture, box, number, scale)
-        if target := self.targets[index]:
-            drawing.draw_boxes(picture, [target], drawing.TARGET_COLOUR, 2, scale)
+        trackers = list(self.tracked.values()) if layer == self.layers[0] else []
+        if target := self.targets[index]:  # thick enough to show around a tracker that is exactly right
+            drawing.draw_boxes(picture, [target], drawing.TARGET_COLOUR, 4 if trackers else 2, scale)
+        for number, boxes in enumerate(trackers, 1):
+            if box := boxes[index]:
+                drawing.draw_tracker(picture, box, number, scale)
         return picture
 
     def _reduced_rgb(self, index: int, size: tuple[int, int]) -> Array:

@@ -17,6 +17,7 @@ from uuct_sim.pipelines.running import count_jobs, share_out
 from uuct_sim.reports import distributions, gallery, summaries
 from uuct_sim.reports.results import chosen_trackers, draw_curves
 from uuct_sim.storage import files
+from uuct_sim.storage.locking import claimed
 from uuct_sim.storage.sequence import PathLike, Sequence, find_sequences
 from uuct_sim.storage.spreadsheets import as_text
 
@@ -54,26 +55,24 @@ def report(
         sequence.require_complete()
     chosen = chosen_trackers(results, trackers)
     evaluation = None if results is None else evaluate(path, results, protocol=protocol, trackers=chosen)
-    _prepare(site)
-    plans = [(sequence, site) for sequence in sequences]
-    entries = share_out(gallery.make_entry, plans, list(map(len, sequences)), threads, progress)
+    if not (files.is_vacant(site) or _is_report(site)):
+        raise UuctError(f"{site} already holds something that is not a report. Choose another --out.")
+    with claimed(site):
+        _write_text(site / MARKER, _MARK)
+        for folder in (gallery.FOLDER, PLOTS):
+            (site / folder).mkdir(exist_ok=True)
+        plans = [(sequence, site) for sequence in sequences]
+        entries = share_out(gallery.make_entry, plans, list(map(len, sequences)), threads, progress)
 
-    common = {"title": title or _title(Path(path), sequences), "entries": entries, "evaluation": evaluation}
-    shown = [] if evaluation is None else _write_results(site, evaluation, common)
-    shown += _write_index(site, entries, common)
-    _remove_stale(site, set(shown))  # only now, since the old pages showed them
+        common = {"title": title or _title(Path(path), sequences), "entries": entries, "evaluation": evaluation}
+        shown = [] if evaluation is None else _write_results(site, evaluation, common)
+        shown += _write_index(site, entries, common)
+        _remove_stale(site, set(shown))  # only now, since the old pages showed them
     return site / INDEX
 
 
-def _prepare(site: Path) -> None:
-    marker = site / MARKER
-    if files.is_vacant(site):
-        site.mkdir(parents=True, exist_ok=True)
-        _write_text(marker, _MARK)
-    elif not (marker.is_file() and marker.read_text("utf-8", "replace") == _MARK):
-        raise UuctError(f"{site} already holds something that is not a report. Choose another --out.")
-    for folder in (gallery.FOLDER, PLOTS):
-        (site / folder).mkdir(exist_ok=True)
+def _is_report(site: Path) -> bool:
+    return (site / MARKER).is_file() and (site / MARKER).read_text("utf-8", "replace") == _MARK
 
 
 def _write_index(site: Path, entries: list[gallery.Entry], common: dict[str, Any]) -> list[str]:
@@ -112,7 +111,7 @@ def _remove_stale(site: Path, shown: set[str]) -> None:
     """What an earlier run made and no page shows now, and the drafts of one that was killed."""
     for path in [*site.iterdir(), *(site / gallery.FOLDER).iterdir(), *(site / PLOTS).iterdir()]:
         name = path.relative_to(site).as_posix()
-        is_draft = path.name.startswith(files.UNFINISHED_PREFIX) and path.is_file()
+        is_draft = path.name.startswith(files.UNFINISHED_PREFIX) and path.is_file() and path.name != files.LOCK
         if is_draft or (_OPTIONAL_FILE.fullmatch(name) and name not in shown):
             path.unlink()
 

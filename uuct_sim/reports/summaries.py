@@ -106,8 +106,9 @@ def spreadsheets(entries: list[Entry]) -> dict[str, list[Row]]:
         listed.append([*facts, *counts, *(int(code in info.attributes) for code in codes)])
         for first, last, kind, of_target, group, part, people in entry.events:
             events.append([name, first + 1, last + 1, kind, int(of_target), group, part, people])
+    measured: list[Row] = [[row.name, row.value] for row in statistics(sequences)]
     return {
-        "statistics.csv": [["statistic", "value"], *([row.name, row.value] for row in statistics(sequences))],
+        "statistics.csv": [["statistic", "value"], *measured],
         "attributes.csv": [list(Attribute._fields), *map(list, attributes(sequences))],
         "sequences.csv": listed,
         "events.csv": events,
