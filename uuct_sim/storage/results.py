@@ -39,6 +39,10 @@ class Run(BaseModel):
     cpu_seconds: float
     failure: Failure | None = None
 
+    def describes(self, rows: Array) -> bool:
+        """False once something else has written the boxes."""
+        return self.boxes_digest == boxes_digest(rows)
+
     def other_input(self, clip: Clip) -> str | None:
         """What shows that the run was not on this clip as it is now."""
         if clip.folder.is_dir() and self.sample_digest != clip.sample_digest:
@@ -73,16 +77,15 @@ def find_boxes(folder: Path, clip: Clip) -> list[Path]:
     return [path for name in (clip.name, *clip.other_names) if (path := boxes_path(folder, name)).is_file()]
 
 
-def read_run(path: Path, rows: Array) -> Run | None:
-    """The record of the boxes in `path`, unless something else has written them since."""
+def read_run(path: Path) -> Run | None:
+    """The record that was written with the boxes in `path`."""
     record = run_path(path.parent, path.stem)
     if not record.exists():
         return None
     try:
-        run = Run.model_validate_json(record.read_bytes())
+        return Run.model_validate_json(record.read_bytes())
     except ValidationError:
         raise UuctError(f"{record} is damaged. Run uuct track with --again.") from None
-    return run if run.boxes_digest == boxes_digest(rows) else None
 
 
 def read_result(folder: Path, clip: Clip) -> Result:
@@ -92,8 +95,10 @@ def read_result(folder: Path, clip: Clip) -> Result:
     if len(found) > 1:
         raise UuctError(f"{found[0]} and {found[1]} are both results for {clip.name}. Remove one.")
     rows = read_rows(found[0], len(clip))
-    run = read_run(found[0], rows)
-    if run and (other := run.other_input(clip)):
+    run = read_run(found[0])
+    if run is None or not run.describes(rows):
+        return Result(found[0], rows, None)
+    if other := run.other_input(clip):
         raise UuctError(f"{found[0]} was tracked with {other} than {clip.name} has now. Run uuct track with --again.")
     return Result(found[0], rows, run)
 
