@@ -5,7 +5,8 @@ import pytest
 from skimage import data, transform
 
 import uuct_sim
-from tests.trackers.scenes import read, walk, write_walk
+from tests.evaluation.datasets import write_clip
+from tests.trackers.scenes import scene
 
 pytestmark = pytest.mark.slow
 
@@ -27,8 +28,10 @@ def test_deep_spcf_follows_a_target_with_weights_from_a_folder(tmp_path):
     from uuct_sim.trackers.resnet import RESNET_18, find_weights
 
     options = {"weights": find_weights(RESNET_18).parent}
-    uuct_sim.track(write_walk(tmp_path / "a", 12), tmp_path, tracker="spcf-deep", options=options, progress=False)
-    assert read(tmp_path / "spcf-deep/a.txt") == pytest.approx(walk(12), abs=2.5)
+    truth = np.array([[21 + 6 * index, 21 + 3 * index, 80, 64] for index in range(12)])
+    write_clip(tmp_path / "a", truth, scene(truth))
+    uuct_sim.track(tmp_path / "a", tmp_path, tracker="spcf-deep", options=options, progress=False)
+    assert uuct_sim.evaluate(tmp_path / "a", tmp_path / "spcf-deep").score("spcf-deep").value > 0.8
 
 
 def test_wrong_weights_or_devices_are_explained(tmp_path):

@@ -66,18 +66,18 @@ def one_pass(folder, tracker):
 
 
 def test_a_users_tracker_that_raises_or_dies_spoils_only_that_sequence(project):
-    for name, start in (("fine", 41), ("raises", 11), ("dies", 12), ("well", 42)):
+    for name, start in (("raises", 11), ("dies", 12), ("well", 42)):
         write_walk(project / "data" / name, start=start)
     command = [*UUCT, "track", "data", "--tracker", "mine:Mine", "--out", "out", "--jobs", "2"]
     result = subprocess.run(command, capture_output=True, text=True, env=ENVIRONMENT)
-    assert "2 tracked, 0 already done, 2 failed" in result.stdout, result.stderr
-    assert (project / "out/Mine/fine.txt").read_text().startswith("41,51,40,32\n43,52,40,32\n")
+    assert "1 tracked, 0 already done, 2 failed" in result.stdout, result.stderr
+    assert (project / "out/Mine/well.txt").read_text().startswith("42,51,40,32\n44,52,40,32\n")
     assert "mine.py" in json.loads((project / "out/Mine/runs/raises.json").read_text())["failure"]["traceback"]
     for protocol in ("got10k", "pytracking"):
         uuct_sim.evaluate("data", "out", protocol=protocol, json="scores.json")
         scores = json.loads((project / "scores.json").read_text())["Mine"]
         precisions = {name: one["precision"] for name, one in scores["sequences"].items()}
-        assert precisions == {"dies": 0.4, "fine": 1, "raises": 0.4, "well": 1}
+        assert precisions == {"dies": 0.4, "raises": 0.4, "well": 1}
     assert scores["failures"]["raises"] == "frame 3: ValueError: lost it"
     assert scores["failures"]["dies"].startswith("frame 3: its process died")
     assert scores["fps"] > 0 and scores["cpu_fps"] > 0
@@ -87,9 +87,9 @@ def test_a_users_tracker_that_raises_or_dies_spoils_only_that_sequence(project):
 def test_a_tracker_that_hangs_is_stopped(project):
     write_walk(project / "data/hangs", start=13)
     write_walk(project / "data/well")
-    failures = track(timeout=2).failures
+    failures = track(timeout=1).failures
     assert {name: str(failure) for name, failure in failures.items()} == {
-        "hangs": "frame 3: it gave no answer for 2 s (--timeout)"
+        "hangs": "frame 3: it gave no answer for 1 s (--timeout)"
     }
 
 

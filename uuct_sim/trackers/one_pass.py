@@ -1,14 +1,11 @@
 """One tracker's pass over one sequence. It runs in a worker process, which the tracker may bring down."""
 
-import random
 import reprlib
-import sys
 import time
 import traceback
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -18,7 +15,7 @@ from uuct_sim.storage.results import DECIMALS, Failure
 from uuct_sim.trackers.catalogue import Recipe
 
 # A row a frame, in a file that outlives the worker.
-LOG = np.dtype([("box", float, 4), ("seconds", float), ("cpu_seconds", float), ("done", bool)])
+LOG = np.dtype([("box", float, 4), ("seconds", float), ("cpu_seconds", float), ("begun", bool), ("done", bool)])
 LARGEST_VALUE = 1e9
 
 
@@ -43,15 +40,6 @@ def _as_box(answer: Any) -> Array:
     return box
 
 
-def _seed() -> None:
-    """So that a tracker's answers do not depend on which sequences its process has run before."""
-    random.seed(0)
-    np.random.seed(0)
-    cv2.setRNGSeed(0)
-    if "torch" in sys.modules:
-        sys.modules["torch"].manual_seed(0)
-
-
 def describe(error: BaseException) -> str:
     """One line."""
     text = str(error) if isinstance(error, NoBoxError) else f"{type(error).__name__}: {error}"
@@ -67,13 +55,12 @@ def run_pass(recipe: Recipe, frames: list[Path], first_box: Array, log_path: Pat
     log = np.memmap(log_path, LOG)
     np.empty(30 << 20, np.uint8)  # as in work_through: glibc then reuses the memory of freed images
     try:
-        _seed()
         tracker = recipe.make()
     except BaseException as error:  # sys.exit too
         return _failure(0, error)
-    _seed()  # making it may have drawn numbers in imports, which happen only once
     for index, path in enumerate(frames):
         image, box = _picture(path), first_box
+        log["begun"][index] = True
         start, cpu_start = time.perf_counter(), time.process_time()
         try:
             if index == 0:
@@ -82,5 +69,5 @@ def run_pass(recipe: Recipe, frames: list[Path], first_box: Array, log_path: Pat
                 box = _as_box(tracker.update(image))
         except BaseException as error:
             return _failure(index, error)
-        log[index] = box.round(DECIMALS), time.perf_counter() - start, time.process_time() - cpu_start, True
+        log[index] = box.round(DECIMALS), time.perf_counter() - start, time.process_time() - cpu_start, True, True
     return None

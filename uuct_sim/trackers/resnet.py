@@ -1,6 +1,5 @@
 """A frozen ResNet-18 or -50 from timm's weight file, which needs neither timm nor torchvision."""
 
-from functools import cache
 from pathlib import Path
 
 import torch
@@ -12,7 +11,7 @@ from torch.nn import functional
 
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
-from uuct_sim.trackers.settings import file_digest
+from uuct_sim.storage.clips import file_digest
 
 RESNET_18 = "timm/resnet18.tv_in1k"
 WEIGHTS_FILE = "model.safetensors"
@@ -87,9 +86,7 @@ class ResNet:
         return outputs
 
 
-@cache
 def load_resnet(weights: str = RESNET_18, device: str = "cpu", dtype: str = "float32") -> ResNet:
-    """Once a process, though a tracker is made anew for each sequence."""
     if dtype not in DTYPES:
         raise UuctError(f"dtype must be one of {', '.join(DTYPES)}, not '{dtype}'.")
     try:

@@ -5,13 +5,14 @@ import re
 import tempfile
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor, as_completed
 from pathlib import Path
-from queue import SimpleQueue
+from pickle import PicklingError
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.pipelines.running import count_jobs, progress_bar
 from uuct_sim.storage.clips import Clip
@@ -20,10 +21,10 @@ from uuct_sim.storage.results import Failure, Run, boxes_digest, run_path, write
 from uuct_sim.storage.sequence import PathLike
 from uuct_sim.trackers.catalogue import Recipe, find_recipe
 from uuct_sim.trackers.interface import Tracker
-from uuct_sim.trackers.one_pass import LOG, describe, run_pass
+from uuct_sim.trackers.one_pass import LOG, run_pass
 from uuct_sim.trackers.resuming import needs_tracking
 from uuct_sim.trackers.settings import given_code, made_settings
-from uuct_sim.trackers.worker import Worker, WorkerLostError
+from uuct_sim.trackers.worker import POLL_SECONDS, WorkerLostError, call_apart
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,13 @@ class Tracked(NamedTuple):
     @property
     def failures(self) -> dict[str, Failure]:
         return {name: run.failure for name, run in self.runs.items() if run.failure}
+
+
+class _Job(NamedTuple):
+    recipe: Recipe
+    settings: dict[str, Any]
+    folder: Path
+    timeout: float
 
 
 def track(
@@ -64,36 +72,25 @@ def track(
         raise UuctError(f"--timeout must be above 0, not {timeout:g}.")
     for clip in clips:
         _ = clip.sizes_digest  # missing frames are reported now, not hours into the run
-    folder, workers = Path(out) / name, [Worker(timeout) for _ in range(min(jobs, len(clips)))]
-    try:
-        settings = _try_out(recipe, workers[0])
-        waiting = [clip for clip in clips if needs_tracking(folder, clip, settings, again)]
-        folder.mkdir(parents=True, exist_ok=True)
-        runs = _track_all(recipe, settings, waiting, folder, workers, progress) if waiting else {}
-    finally:
-        for worker in workers:
-            worker.close()
+    folder, settings = Path(out) / name, _try_out(recipe)
+    waiting = [clip for clip in clips if needs_tracking(folder, clip, settings, again)]
+    folder.mkdir(parents=True, exist_ok=True)
+    runs = _track_all(_Job(recipe, settings, folder, timeout), waiting, jobs, progress and bool(waiting))
     return Tracked(folder, runs, [clip.name for clip in clips if clip.name not in runs])
 
 
-def _try_out(recipe: Recipe, worker: Worker) -> dict[str, Any]:
+def _try_out(recipe: Recipe) -> dict[str, Any]:
     """A tracker that cannot even be made is the user's mistake, not a failure on every sequence."""
     try:
-        settings = worker.call(made_settings, recipe, advanced=lambda: True)  # weights may take long to download
-    except UuctError as error:
-        raise UuctError(str(error)) from None
-    except (Exception, SystemExit) as error:
-        cause = error if isinstance(error, WorkerLostError) else describe(error)
-        raise UuctError(f"{recipe.name} cannot be made: {cause}") from error
+        settings = call_apart(made_settings, recipe)
+    except WorkerLostError as error:
+        raise UuctError(f"{recipe.name} cannot be made: {error}.") from None
+    except (PicklingError, BrokenExecutor) as error:
+        raise UuctError(f"{recipe.name} cannot be sent to a worker process. Give it as MODULE:CLASS.") from error
     return settings if isinstance(recipe.source, str) else settings | {"code": given_code(recipe.source)}
 
 
-def _track_all(
-    recipe: Recipe, settings: dict[str, Any], clips: list[Clip], folder: Path, workers: list[Worker], progress: bool
-) -> dict[str, Run]:
-    idle: SimpleQueue[Worker] = SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
+def _track_all(job: _Job, clips: list[Clip], jobs: int, progress: bool) -> dict[str, Run]:
     stopping, counting = threading.Event(), threading.Lock()
 
     def count(frames: int) -> None:
@@ -102,48 +99,47 @@ def _track_all(
         with counting:
             bar.update(frames)
 
-    def work(clip: Clip) -> Run:
-        count(0)
-        worker = idle.get()
-        try:
-            return _track_one(recipe, settings, clip, folder, worker, count)
-        finally:
-            idle.put(worker)
-
-    with progress_bar(folder.name, sum(map(len, clips)), progress) as bar, ThreadPoolExecutor(len(workers)) as pool:
+    with progress_bar(job.folder.name, sum(map(len, clips)), progress) as bar, ThreadPoolExecutor(jobs) as pool:
         try:
             # The longest go first, so that no core waits long at the end.
-            started = {clip: pool.submit(work, clip) for clip in sorted(clips, key=len, reverse=True)}
-            for job in as_completed(started.values()):
-                job.result()
+            started = {clip: pool.submit(_track_one, job, clip, count) for clip in sorted(clips, key=len, reverse=True)}
+            for finished in as_completed(started.values()):
+                finished.result()
         finally:
             stopping.set()
+            pool.shutdown(cancel_futures=True)
     return {clip.name: started[clip].result() for clip in clips}
 
 
-def _track_one(
-    recipe: Recipe, settings: dict[str, Any], clip: Clip, folder: Path, worker: Worker, count: Callable[[int], None]
-) -> Run:
+def _watch_pass(job: _Job, clip: Clip, count: Callable[[int], None]) -> tuple[Array, Failure | None]:
+    """The log of the frames that the tracker finished."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        log_path, counted = Path(scratch) / "log", 0
+        log_path = Path(scratch) / "log"
         frames = np.memmap(log_path, LOG, "w+", shape=len(clip))
+        counted, waited = 0, 0.0
 
-        def advanced() -> bool:
-            nonlocal counted
-            more = int(frames["done"].sum()) - counted
-            count(more)
-            counted += more
-            return more > 0
+        def watch() -> None:
+            nonlocal counted, waited
+            begun = int(frames["begun"].sum())
+            count(begun - counted)
+            counted, waited = begun, waited + POLL_SECONDS if 0 < begun == counted else 0
+            if waited > job.timeout:
+                raise WorkerLostError(f"it gave no answer for {job.timeout:g} s (--timeout)")
 
         try:
-            failure = worker.call(run_pass, recipe, clip.frames(), clip.truth[0], log_path, advanced=advanced)
+            failure = call_apart(run_pass, job.recipe, clip.frames(), clip.truth[0], log_path, watch=watch)
         except WorkerLostError as error:
             failure = Failure(frame=min(int(frames["done"].sum()) + 1, len(clip)), cause=str(error))
-        finished = np.array(frames[frames["done"]])
+        count(len(clip) - counted)  # raises after Ctrl-C, which must not be recorded as a failure
+        return np.array(frames[frames["done"]]), failure
+
+
+def _track_one(job: _Job, clip: Clip, count: Callable[[int], None]) -> Run:
+    finished, failure = _watch_pass(job, clip, count)
     rows = np.full((len(clip), 4), np.nan)
     rows[: len(finished)] = finished["box"]
     run = Run(
-        settings=settings,
+        settings=job.settings,
         first_box=clip.truth[0].tolist(),
         sample_digest=clip.sample_digest,
         sizes_digest=clip.sizes_digest,
@@ -153,8 +149,7 @@ def _track_one(
         cpu_seconds=finished["cpu_seconds"].sum(),
         failure=failure,
     )
-    write_result(folder, clip.name, rows, finished["seconds"], run)
+    write_result(job.folder, clip.name, rows, finished["seconds"], run)
     if failure:
-        log.warning(f"{folder.name} failed on {clip.name}, {failure}. See {run_path(folder, clip.name)}")
-    count(len(clip) - counted)
+        log.warning(f"{job.folder.name} failed on {clip.name}, {failure}. See {run_path(job.folder, clip.name)}")
     return run

@@ -1,27 +1,31 @@
 """What decides a tracker's answers, besides the frames and the first box. Results are reused only if it matches."""
 
-import hashlib
 import inspect
 import os
 import sys
+import traceback
 from pathlib import Path
 from typing import Any
 
 import joblib
 
-from uuct_sim.storage.clips import digest
+from uuct_sim.errors import UuctError
+from uuct_sim.storage.clips import digest, file_digest
 from uuct_sim.trackers.catalogue import Recipe
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+from uuct_sim.trackers.one_pass import describe
 
 
 def made_settings(recipe: Recipe) -> dict[str, Any]:
     """Makes the tracker, in a fresh process, and sees which of its author's modules that imports."""
     before = set(sys.modules)
-    tracker = recipe.make()
+    try:
+        tracker = recipe.make()
+    except UuctError:
+        raise
+    except BaseException as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        where = "" if place.filename.startswith("<") else f" ({place.filename}, line {place.lineno})"
+        raise UuctError(f"{recipe.name} cannot be made: {describe(error)}{where}") from error
     packages = {type(tracker).__module__.partition(".")[0]}
     folders = [recipe.folder] if recipe.folder else []
     code = []

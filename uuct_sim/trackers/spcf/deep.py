@@ -22,7 +22,10 @@ class DeepSpcf(Spcf):
         self.fingerprint = self.resnet.digest
 
     def features(self, patch: Array) -> list[Array]:
-        """The first stage has one value a cell already."""
-        fine, _, coarse = (maps.float().contiguous() for maps in self.resnet.stages(patch[None], 3))
-        coarse = functional.interpolate(coarse, fine.shape[2:], mode="bilinear")
-        return [maps[0].cpu().numpy() for maps in (fine, coarse)]
+        """The first stage has one value a cell already, and the third one on every fourth cell."""
+        fine, _, coarse = (maps.float() for maps in self.resnet.stages(patch[None], 3))
+        coarse = functional.pad(coarse, (0, 1, 0, 1), "replicate")
+        coarse = functional.interpolate(
+            coarse, [4 * side - 3 for side in coarse.shape[2:]], mode="bilinear", align_corners=True
+        )
+        return [maps[0, :, : fine.shape[2], : fine.shape[3]].contiguous().cpu().numpy() for maps in (fine, coarse)]
