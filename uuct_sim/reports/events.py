@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 
 from annotation import Box
 from annotation.boxes import longer_sides
@@ -94,8 +95,7 @@ def _moves_by_place(groups: pd.DataFrame, people: pd.DataFrame) -> set[_Move]:
 
 def _same_contours(earlier: Array, later: Array) -> tuple[Array, Array]:
     """The rows of boxes that are each other's nearest, and have moved by less than their own length."""
-    steps = np.abs(earlier[:, None] - later[None]).mean(axis=2)
-    old, new = np.arange(len(earlier)), steps.argmin(axis=1)
-    lengths = np.maximum(longer_sides(earlier), longer_sides(later)[new])
-    same = (steps.argmin(axis=0)[new] == old) & (steps[old, new] <= lengths)
+    distances, new = KDTree(later).query(earlier, p=1)  # the sum of how far the four edges moved
+    old, lengths = np.arange(len(earlier)), np.maximum(longer_sides(earlier), longer_sides(later)[new])
+    same = (KDTree(earlier).query(later, p=1)[1][new] == old) & (distances / 4 <= lengths)
     return old[same], new[same]
