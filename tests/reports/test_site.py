@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 import uuct_sim
 from annotation import ATTRIBUTES
 from tests.helpers import contents
-from tests.reports.made import HOSTILE, decode, make_sequence, read_csv, where
+from tests.reports.made import HOSTILE, TARGET, decode, make_results, make_sequence, read_csv, where
 from uuct_sim import UuctError
 from uuct_sim.cli.commands import app
 from uuct_sim.drawing import GROUP_COLOUR
@@ -100,6 +100,15 @@ def test_labels_for_other_frames_are_named(tmp_path):
         groups.write("0,1,5,5,5,5,1,0\n")
     with pytest.raises(UuctError, match=r"groups\.csv has frames"):
         report(sequence.path, tmp_path / "site")
+
+
+def test_scores_never_cover_sequences_that_the_site_leaves_out(tmp_path):
+    for name in ("ours", "otb"):
+        make_sequence(tmp_path / "mixed" / name, [TARGET] * 2)
+    (tmp_path / "mixed" / "otb" / files.INFO).unlink()
+    make_results(tmp_path / "mixed", tmp_path / "results" / "near", 1)
+    with pytest.raises(UuctError, match="otb has no sequence"):
+        report(tmp_path / "mixed", tmp_path / "site", results=tmp_path / "results")
 
 
 def test_the_commands_and_a_results_page_that_goes_with_its_results(dataset, results, tmp_path):

@@ -55,6 +55,8 @@ def report(
         sequence.require_complete()
     chosen = chosen_trackers(results, trackers)
     evaluation = None if results is None else evaluate(path, results, protocol=protocol, trackers=chosen)
+    if evaluation and (others := {clip.name for clip in evaluation.clips} - {one.name for one in sequences}):
+        raise UuctError(f"{Path(path, min(others))} has no {files.INFO}, so a report cannot show it. Move it away.")
     if not (files.is_vacant(site) or _is_report(site)):
         raise UuctError(f"{site} already holds something that is not a report. Choose another --out.")
     with claimed(site):
