@@ -118,6 +118,13 @@ def test_results_may_use_any_separator_and_bring_their_times(tmp_path, separator
     assert (evaluation.score("t").value, evaluation.trackers["t"].fps) == pytest.approx((PERFECT, 5))
 
 
+def test_tiny_boxes_in_got10ks_three_decimals_are_not_taken_for_thousands(tmp_path):
+    write_clip(tmp_path / "a", [[2, 2, 4, 4]] * 2)
+    (tmp_path / "t").mkdir()
+    (tmp_path / "t/a.txt").write_text("2.000,2.000,4.000,4.000\n" * 2)
+    assert uuct_sim.evaluate(tmp_path / "a", tmp_path / "t").score("t").value == pytest.approx(PERFECT)
+
+
 def test_results_counted_from_zero_are_pointed_out(tmp_path, caplog):
     scores(tmp_path, [BOX] * 2, [[10, 20, 20, 10]] * 2)
     assert "a.txt: the first box is not the true one" in caplog.text

@@ -81,6 +81,9 @@ def test_a_users_tracker_that_raises_or_dies_spoils_only_that_sequence(project):
     assert scores["failures"]["raises"] == "frame 3: ValueError: lost it"
     assert scores["failures"]["dies"].startswith("frame 3: its process died")
     assert scores["fps"] > 0 and scores["cpu_fps"] > 0
+    settings = json.loads((project / "out/Mine/runs/well.json").read_text())["settings"]
+    retried = [clip.name for clip in find_clips("data") if needs_tracking(project / "out/Mine", clip, settings, False)]
+    assert retried == ["dies", "raises"]
 
 
 @pytest.mark.slow

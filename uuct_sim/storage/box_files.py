@@ -68,13 +68,15 @@ def _refuse_thousands(lines: list[tuple[int, list[str]]], path: Path) -> None:
 
 def _plain_rows(text: str) -> Array | None:
     """Four numbers a line and nothing else, as programs write them, are read far faster."""
-    if not re.search(r"\d", text) or ("." in text and not re.search(r"\d\d\.", text)):  # that may be thousands
+    if not re.search(r"\d", text):
         return None
     try:
         rows = np.loadtxt(text.replace(",", " ").splitlines(), comments=None, ndmin=2)
     except ValueError:
         return None
-    return rows if rows.shape[1] == 4 else None
+    # Where points mark thousands, commas do not part the cells.
+    points_are_decimal = "." not in text or text.count(",") == 3 * len(rows) or re.search(r"\d\d\.", text)
+    return rows if rows.shape[1] == 4 and points_are_decimal else None
 
 
 def _no_box(path: Path, number: int, cells: list[str]) -> UuctError:

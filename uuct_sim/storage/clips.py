@@ -13,7 +13,7 @@ from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 
 SAMPLED_FRAMES = 5
-_FRAME_NAME = re.compile(r"(?!\.)\D*(\d+)\.(jpe?g|png|bmp)", re.IGNORECASE)
+_FRAME_NAME = re.compile(r"(?!\.).*?(\d+)\.(jpe?g|png|bmp)", re.IGNORECASE)
 
 
 def digest(*parts: bytes) -> str:

@@ -21,19 +21,16 @@ def needs_tracking(folder: Path, clip: Clip, settings: dict[str, Any], again: bo
         return True
     try:
         rows = read_rows(path, len(clip))
-    except UuctError:
+    except UuctError:  # cut short, or of a sequence with another length
         rows = None
     run = read_run(path)
-    if run is None or run.failure:
-        return True
-    if other := _difference(run, clip, settings):
-        cause = f"was tracked with {other}"
-    elif rows is None:  # cut short or damaged since
-        return True
-    elif run.describes(rows):
-        return False
-    else:
+    assert run is not None
+    if rows is not None and not run.describes(rows):
         cause = "has been changed since it was tracked"
+    elif not run.failure and (other := _difference(run, clip, settings)):
+        cause = f"was tracked with {other}"
+    else:
+        return rows is None or run.failure is not None
     raise UuctError(f"{path} {cause}. Add --again to replace such results, or choose another --out or --name.")
 
 

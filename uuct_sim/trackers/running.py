@@ -17,7 +17,7 @@ from uuct_sim.errors import UuctError
 from uuct_sim.pipelines.running import count_jobs, progress_bar
 from uuct_sim.storage.clips import Clip
 from uuct_sim.storage.layouts import find_clips
-from uuct_sim.storage.results import Failure, Run, boxes_digest, run_path, write_result
+from uuct_sim.storage.results import Failure, Run, boxes_digest, boxes_path, run_path, write_result
 from uuct_sim.storage.sequence import PathLike
 from uuct_sim.trackers.catalogue import Recipe, find_recipe
 from uuct_sim.trackers.interface import Tracker
@@ -75,6 +75,8 @@ def track(
     folder, settings = Path(out) / name, _try_out(recipe)
     waiting = [clip for clip in clips if needs_tracking(folder, clip, settings, again)]
     folder.mkdir(parents=True, exist_ok=True)
+    for clip in waiting:  # so that, if this run is interrupted, what it was to replace is not scored
+        boxes_path(folder, clip.name).unlink(missing_ok=True)
     runs = _track_all(_Job(recipe, settings, folder, timeout), waiting, jobs, progress and bool(waiting))
     return Tracked(folder, runs, [clip.name for clip in clips if clip.name not in runs])
 
