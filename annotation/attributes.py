@@ -1,11 +1,12 @@
-"""The seven UUCT attributes, measured from a sequence. One whose evidence is missing is left out."""
+"""The seven UUCT attributes and three of ours, measured from a sequence. One whose evidence is missing is left out."""
 
 import math
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from annotation.boxes import Array, areas
+from annotation.boxes import Array, Box, areas
+from annotation.sightings import Sightings
 
 ATTRIBUTE_MEANINGS = {
     "CSMO": "The crowd splits and merges again",
@@ -15,12 +16,18 @@ ATTRIBUTE_MEANINGS = {
     "CSSRM": "The crowd stops suddenly and moves off again",
     "JCM": "Jittery camera motion",
     "SV": "The target's box grows or shrinks by a factor of two in area",
+    "OCC": "Scenery hides a quarter of the target or more",
+    "DIS": "Distractors: bystanders pass through the target's box",
+    "LL": "Low light",
 }
 ATTRIBUTES = tuple(ATTRIBUTE_MEANINGS)
 STILL_SPEED, WALKING_SPEED = 0.2, 0.5  # m/s
 HOVER_RADIUS = 0.5  # metres
 JITTER_DEGREES = 0.3
 SCALE_CHANGE = 2
+OCCLUDED_SHARE = 0.25
+FEWEST_DISTRACTORS = 2
+DARK = 55  # mean grey level
 
 
 def measure_attributes(
@@ -32,6 +39,9 @@ def measure_attributes(
     target_speeds: Array | None = None,
     camera_positions: Array | None = None,
     camera_quaternions: Array | None = None,
+    screened_shares: Array | None = None,
+    intruders: Array | None = None,
+    brightness: float | None = None,
 ) -> list[str]:
     """Arrays have a row a frame. An absent target has an empty box, and an unknown speed is NaN."""
     holds = {"CSMO": part_rejoined, "CSDOV": part_left_view, "SV": _changes_scale(areas(target_boxes))}
@@ -42,7 +52,25 @@ def measure_attributes(
             holds["SUMC" if hovers else "MUMC"] = True
     if camera_quaternions is not None:
         holds["JCM"] = jitter_degrees(camera_quaternions, fps) > JITTER_DEGREES
+    if screened_shares is not None:
+        holds["OCC"] = _lasts(screened_shares >= OCCLUDED_SHARE, math.ceil(fps / 2))
+    if intruders is not None:
+        holds["DIS"] = _lasts(intruders >= FEWEST_DISTRACTORS, math.ceil(fps))
+    holds["LL"] = brightness is not None and brightness < DARK
     return [code for code in ATTRIBUTES if holds.get(code)]
+
+
+def count_intruders(people: Sightings, bystanders: Array, target: Box | None) -> int:
+    """The visible bystanders whose boxes have their middle inside the target's."""
+    if target is None:
+        return 0
+    boxes = people.boxes[np.isin(people.ids, bystanders)]
+    middles = (boxes[:, :2] + boxes[:, 2:]) / 2
+    return int(((middles >= target[:2]) & (middles < target[2:])).all(axis=1).sum())
+
+
+def _lasts(holds: Array, frames: int) -> bool:
+    return len(holds) >= frames and bool(sliding_window_view(holds, frames).all(axis=1).any())
 
 
 def _changes_scale(box_areas: Array) -> bool:
@@ -52,10 +80,9 @@ def _changes_scale(box_areas: Array) -> bool:
 
 def _stops_and_resumes(speeds: Array, fps: float) -> bool:
     walking, second = np.flatnonzero(speeds > WALKING_SPEED), math.ceil(fps)
-    if len(walking) == 0 or walking[-1] - walking[0] < second:
+    if len(walking) == 0:
         return False
-    still = speeds[walking[0] : walking[-1]] < STILL_SPEED
-    return bool(sliding_window_view(still, second).all(axis=1).any())
+    return _lasts(speeds[walking[0] : walking[-1]] < STILL_SPEED, second)
 
 
 def jitter_degrees(quaternions: Array, fps: float) -> float:

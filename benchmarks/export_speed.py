@@ -43,7 +43,8 @@ def repeat(short: uuct_sim.Sequence, folder: Path, frames: int) -> Path:
                 table.writelines(f"{start + frame},{rest}" for frame, rest in rows if start + frame <= frames)
     boxes = (short.path / files.TARGET).read_text().splitlines(keepends=True)
     (folder / files.TARGET).write_text("".join(boxes[index % CAPTURED] for index in range(frames)))
-    shutil.copyfile(short.path / files.PREVIEW, folder / files.PREVIEW)
+    for name in (files.PREVIEW, files.ABSENCE):
+        shutil.copyfile(short.path / name, folder / name)
     write_info(folder, short.info.model_copy(update={"frames": frames}))
     return folder
 

@@ -23,9 +23,14 @@ def survey(sequence: uuct_sim.Sequence) -> dict[str, float]:
     }
 
 
+def is_open_ground(name: str) -> bool:
+    level = uuct_sim.load_level(name)
+    return level.place.kind == "none" and not level.unreal.map
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("levels", nargs="*", default=[name for name in uuct_sim.levels() if "unreal" not in name])
+    parser.add_argument("levels", nargs="*", default=list(filter(is_open_ground, uuct_sim.levels())))
     parser.add_argument("--first-seed", type=int, default=200)
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--width", type=int, default=640)

@@ -18,6 +18,7 @@ Array = NDArray[Any]
 # checks signed indices for wrap-around, which stops a loop from being vectorised at all.
 f32: Any = np.float32
 i32: Any = np.int32
+i64: Any = np.int64
 u32: Any = np.uint32
 u64: Any = np.uint64
 

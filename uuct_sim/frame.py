@@ -1,6 +1,6 @@
 """One moment of a sequence: what a simulator yields and what storage writes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import cv2
@@ -12,6 +12,13 @@ from uuct_sim.geometry import Floats, Pose
 FARTHEST_DEPTH_CM = 65535
 MOST_REPEATS = 0.1  # of a sequence's frames; with more, it would not be honest to call it video at its rate
 MID_BODY = 0.9  # metres above the ground
+EXTENT_COLUMNS = (
+    *("left", "top", "right", "bottom"),  # of the whole person, hidden parts and those beyond the image too
+    "visible",  # the share of their pixels within the image that nothing hides
+    "truncated",  # the share of their pixels beyond the image
+    "screened",  # the share of their pixels within the image that scenery hides
+    *("head_x", "head_y", "head_visible"),
+)
 Positions = Literal["simulator", "depth", "none"]
 
 
@@ -24,6 +31,8 @@ class Frame:
     ids: NDArray[np.uint8 | np.uint16]  # the person at each pixel's centre, or 0
     depth_cm: NDArray[np.uint16]  # along the optical axis; 0 for no surface, or one beyond 655 m
     positions: Floats  # rows of a person's id, then x, y, z of the ground under them
+    # A row of EXTENT_COLUMNS for each of `positions`, where the simulator knows them. NaN is no value.
+    extents: Floats | None = field(default=None, kw_only=True)
 
     @property
     def rgb(self) -> NDArray[np.uint8]:

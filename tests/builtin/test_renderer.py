@@ -6,8 +6,8 @@ from tests.helpers import back_project
 from uuct_sim import load_level
 from uuct_sim.geometry import Intrinsics, Pose
 from uuct_sim.scenario import Scenario
-from uuct_sim.simulators.builtin import raster, renderer
-from uuct_sim.simulators.builtin.people import drawing, gait
+from uuct_sim.simulators.builtin import raster
+from uuct_sim.simulators.builtin.people import crowd_painter, drawing, gait
 from uuct_sim.simulators.builtin.renderer import Renderer, build_scene
 
 WIDTH, HEIGHT = 333, 201  # no multiple of a block or a vector
@@ -17,7 +17,7 @@ LENS = Intrinsics.from_fov(WIDTH, HEIGHT, 65)
 def stage(people=10, **overrides):
     level = load_level("follow", seed=1, people=people, overrides=overrides)
     scenario = Scenario(level)
-    return build_scene(level, scenario.cast), next(scenario.states(0, 1)).walkers
+    return build_scene(level, scenario.cast, scenario.things()), next(scenario.states(0, 1)).walkers
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def looking(x, y, altitude, yaw, pitch, roll=0):
 
 
 def render(scene, walkers, camera):
-    return Renderer(scene, WIDTH, HEIGHT).render(camera, LENS, walkers)
+    return Renderer(scene, WIDTH, HEIGHT).render(camera, LENS, walkers)[:3]
 
 
 def away(walkers):
@@ -48,7 +48,7 @@ def reference_render(scene, walkers, camera):
     )
     for person, walker in enumerate(walkers):
         pelvis = np.multiply(drawing.joint_place(scene.figures, bones, person, 0), [1, -1, -1])
-        detail = renderer._detail(walker["stature"] * LENS.fx / max(projection[2] @ [*pelvis, 1], 0.1))
+        detail = crowd_painter.detail_for(walker["stature"] * LENS.fx / max(projection[2] @ [*pelvis, 1], 0.1))
         mesh = drawing.mesh_of(scene.figures, person, detail)
         projected = drawing.skin(mesh, bones[person], 0.0)[:3].T * [1, -1, -1] @ projection[:, :3].T + projection[:, 3]
         for corners in projected[mesh.faces]:
@@ -88,7 +88,7 @@ def test_the_ground_is_at_zero_and_the_sky_has_no_depth_for_any_rotation(crowd):
     painter, rng = Renderer(scene, WIDTH, HEIGHT), np.random.default_rng(0)
     for _ in range(25):
         camera = looking(*rng.uniform((-9000, -9000, 2.5, 0, -40, -180), (9000, 9000, 200, 360, 90, 180)))
-        colour, _, depth = painter.render(camera, LENS, away(walkers))
+        colour, _, depth, _ = painter.render(camera, LENS, away(walkers))
         assert np.abs(back_project(depth / 100, LENS, camera)[depth > 0, 2]).max(initial=0) < 0.008
         falls = (back_project(np.ones(depth.shape), LENS, camera) - camera.position)[..., 2]
         assert (depth[falls * 650 > -camera.position[2]] > 0).all()
@@ -109,7 +109,7 @@ def test_the_ground_stays_in_place_under_a_moving_camera(crowd):
     assert likeness.max() > 0.95
 
 
-@pytest.mark.parametrize("kind", ["plaza", "promenade", "park", "asphalt"])
+@pytest.mark.parametrize("kind", ["plaza", "promenade", "park", "asphalt", "snow"])
 def test_the_ground_does_not_repeat(kind):
     scene, walkers = stage(1, **{"ground.kind": kind})
     lens, painter = Intrinsics.from_fov(1024, 1024, 90), Renderer(scene, 1024, 1024)
@@ -125,7 +125,7 @@ def test_a_picture_does_not_depend_on_what_was_rendered_before(crowd):
     used, camera = Renderer(scene, WIDTH, HEIGHT), looking(-7, 1, 6, -5, 38)
     for x in range(-7, 400, 9):  # enough ground to turn the cache over
         used.render(looking(x, 1, 6, -5, 38), LENS, walkers)
-    for again, fresh in zip(used.render(camera, LENS, walkers), render(scene, walkers, camera), strict=True):
+    for again, fresh in zip(used.render(camera, LENS, walkers)[:3], render(scene, walkers, camera), strict=True):
         assert np.array_equal(again, fresh)
 
 

@@ -25,8 +25,9 @@ def test_a_capture_has_the_documented_files(captured):
     }
     headers = {
         "camera.csv": b"frame,time,x,y,z,qw,qx,qy,qz\n1,0.000000,",
-        "positions.csv": b"frame,id,x,y,z\n1,1,",
+        "positions.csv": b"frame,id,x,y,z,full_x,full_y,full_w,full_h,visible,truncated,screened,head_x,head_y,",
         "people.csv": b"frame,id,x,y,w,h,pixels,group\n1,1,",
+        "absence.csv": b"frame,reason\n",
         "checksums.csv": b"frame,rgb,seg,depth\n1,",
         "groups.csv": b"frame,group,x,y,w,h,members,target\n1,1,",
     }
@@ -59,7 +60,7 @@ def test_stored_boxes_equal_the_stored_masks(tmp_path, people):
 
 
 def test_depth_camera_and_positions_agree(captured):
-    positions = pd.read_csv(captured.path / "positions.csv").set_index(["frame", "id"])
+    positions = pd.read_csv(captured.path / "positions.csv").set_index(["frame", "id"])[["x", "y", "z"]]
     for index, camera in enumerate(captured.cameras()):
         ids, world = (captured.ids(index), back_project(captured.depth(index), captured.info.intrinsics, camera))
         assert np.abs(world[ids == 0, 2]).max() < 0.01

@@ -11,6 +11,7 @@ from uuct_sim.exporters.got10k import Got10k
 from uuct_sim.exporters.ledger import SPLITS, Entry
 from uuct_sim.exporters.mot import Mot
 from uuct_sim.exporters.otb import Otb
+from uuct_sim.exporters.points import Points
 from uuct_sim.exporters.pysot import Pysot
 from uuct_sim.exporters.staging import staging
 from uuct_sim.exporters.uuct import Uuct
@@ -21,7 +22,9 @@ from uuct_sim.storage.info import Split
 from uuct_sim.storage.sequence import PathLike, find_sequences
 
 log = logging.getLogger(__name__)
-FORMATS: dict[str, type[Format]] = {kind.name: kind for kind in (Uuct, Got10k, Otb, Vot, Pysot, Mot, Coco, Yolo)}
+FORMATS: dict[str, type[Format]] = {
+    kind.name: kind for kind in (Uuct, Got10k, Otb, Vot, Pysot, Mot, Coco, Yolo, Points)
+}
 
 
 def export(

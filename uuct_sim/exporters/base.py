@@ -95,6 +95,22 @@ class Format(ABC):
         shutil.copyfile(source, destination)
 
 
+class FlatFormat(Format):
+    """A format whose sequences share one folder of frames, and one of label files."""
+
+    @abstractmethod
+    def labels(self, entry: Entry, index: int) -> str:
+        """Where a frame's labels go."""
+
+    def is_taken(self, entry: Entry, out: Path) -> bool:
+        return any(
+            (out / name(entry, index)).exists()
+            for name in (self.frame, self.labels)
+            if (out / name(entry, 0)).parent.is_dir()
+            for index in range(entry.info.frames)
+        )
+
+
 class TargetFormat(Format):
     """A format for single-target trackers."""
 

@@ -26,10 +26,14 @@ class Block(NamedTuple):
     groups: pd.DataFrame
 
 
-def read_blocks(sequence: Sequence) -> Iterator[Block]:
+def _stretches(sequence: Sequence) -> list[range]:
     step = max(_BLOCK_ROWS // max(len(sequence.info.people), _USUAL_PEOPLE), 1)
-    stretches = [range(len(sequence))[start : start + step] for start in range(0, len(sequence), step)]
-    people, groups = (_rows_of(stretches, sequence.path / name, sequence.info) for name in TABLES)
+    return [range(len(sequence))[start : start + step] for start in range(0, len(sequence), step)]
+
+
+def read_blocks(sequence: Sequence) -> Iterator[Block]:
+    stretches = _stretches(sequence)
+    people, groups = (_rows_of(stretches, _checked_chunks(sequence.path / name, sequence.info)) for name in TABLES)
     for block in map(Block._make, zip(stretches, people, groups, strict=True)):
         counted = block.people.groupby(["frame", "group"]).size()
         stated = block.groups.groupby(["frame", "group"])["members"].sum()
@@ -41,8 +45,25 @@ def read_blocks(sequence: Sequence) -> Iterator[Block]:
         yield block
 
 
-def _rows_of(stretches: list[range], path: Path, info: SequenceInfo) -> Iterator[pd.DataFrame]:
-    chunks = _checked_chunks(path, info)
+def with_extents(sequence: Sequence) -> Iterator[tuple[Block, pd.DataFrame | None]]:
+    """Each block, whose people gain `EXTENT_COLUMNS`, with those columns for everybody in view, hidden or not.
+
+    Where the simulator gave none, or people have no ids, each block is as it was, and comes with None.
+    """
+    if not sequence.info.has_whole_people:
+        yield from ((block, None) for block in read_blocks(sequence))
+        return
+    path = sequence.path / files.POSITIONS
+    for block, extents in zip(
+        read_blocks(sequence), _rows_of(_stretches(sequence), tables.read_extents(path)), strict=True
+    ):
+        people = block.people.merge(extents, on=["frame", "id"])
+        if len(people) != len(block.people):
+            raise UuctError(f"{path} lacks people whom {files.PEOPLE} has. Run uuct check.")
+        yield block._replace(people=people), extents[extents["truncated"] != 1]
+
+
+def _rows_of(stretches: list[range], chunks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
     waiting = next(chunks)
     for frames in stretches:
         while (waiting.empty or waiting["frame"].iat[-1] < frames.stop) and (more := next(chunks, None)) is not None:
@@ -54,7 +75,7 @@ def _rows_of(stretches: list[range], path: Path, info: SequenceInfo) -> Iterator
 
 def _checked_chunks(path: Path, info: SequenceInfo) -> Iterator[pd.DataFrame]:
     last = 0
-    for chunk in tables._chunks(path, int):
+    for chunk in tables.read_chunks(path, int):
         chunk[["x", "y"]] -= 1
         frame, x, y, w, h = (chunk[column].to_numpy() for column in ("frame", *"xywh"))
         if (np.diff(frame, prepend=last) < 0).any() or (frame >= info.frames).any():

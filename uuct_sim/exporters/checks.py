@@ -7,7 +7,6 @@ from uuct_sim.errors import UuctError
 from uuct_sim.exporters.base import Format
 from uuct_sim.exporters.ledger import LEDGER, Entry
 from uuct_sim.exporters.staging import Stage
-from uuct_sim.storage import files
 from uuct_sim.storage.sequence import Sequence
 from uuct_sim.storage.writer import first_difference, recipe_of
 
@@ -42,7 +41,7 @@ def check_source(sequence: Sequence, form: Format, out: Path) -> None:
         raise UuctError(f"{sequence.path} cannot be exported into {out}, where it already is. Choose another --out.")
     for name in form.needs(sequence):
         if not (sequence.path / name).is_file():
-            remedy = "uuct annotate" if name in files.LABELS else "its capture"
+            remedy = "uuct annotate" if name in sequence.info.label_files else "its capture"
             raise UuctError(f"{sequence.path / name} is missing. Run {remedy} again to restore it.")
 
 

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
+import numpy as np
 import pandas as pd
 from isal import igzip
 from tqdm import tqdm
@@ -14,11 +15,11 @@ from tqdm import tqdm
 import uuct_sim
 from uuct_sim.errors import UuctError
 from uuct_sim.exporters.base import Format
-from uuct_sim.exporters.blocks import RESTORE, TABLES, Block, as_lines, each_frame, read_blocks
+from uuct_sim.exporters.blocks import RESTORE, TABLES, Block, as_lines, each_frame, with_extents
 from uuct_sim.exporters.ledger import Entry, by_split
 from uuct_sim.exporters.rle import frame_masks
 from uuct_sim.exporters.staging import Stage, create
-from uuct_sim.storage import files
+from uuct_sim.storage import files, numbers
 from uuct_sim.storage.info import Split
 from uuct_sim.storage.sequence import Sequence
 
@@ -36,9 +37,20 @@ def _annotations(table: pd.DataFrame, entry: Entry, category: int, crowd: bool, 
     return as_lines(pattern + "".join(f',"{key}":%s' for key in more), [table["frame"] + entry.first_image, *columns])
 
 
+def _extents(people: pd.DataFrame) -> list[str]:
+    """Further members for each person. Of somebody partly behind the camera, only the visible share is known."""
+    sizes = people[["right", "bottom"]].to_numpy() - people[["left", "top"]].to_numpy()
+    shares_and_head = people[["visible", "truncated", "head_x", "head_y", "head_visible"]].to_numpy(float)
+    table = np.column_stack([people[["left", "top"]], sizes, shares_and_head])
+    pattern = ',"full_bbox":[%s,%s,%s,%s],"visible":%s,"truncated":%s,"head":[%s,%s],"head_visible":%s'
+    rows = (line.split(",") for line in numbers.as_lines(table, [0, 0, 0, 0, 4, 4, 2, 2, 0]).splitlines())
+    return [pattern % tuple(row) if row[0] else f',"visible":{row[4]}' for row in rows]
+
+
 def _people(block: Block, entry: Entry) -> list[str]:
     if entry.info.has_ids:
-        return _annotations(block.people, entry, PERSON, False, {"person_id": "id", "group_id": "group"})
+        lines = _annotations(block.people, entry, PERSON, False, {"person_id": "id", "group_id": "group"})
+        return list(map(str.__add__, lines, _extents(block.people))) if entry.info.has_whole_people else lines
     # A contour may be a piece of one person or a stack of many: what COCO calls a crowd, and does not score.
     return _annotations(block.people, entry, PERSON, True, {"group_id": "group"})
 
@@ -82,7 +94,7 @@ class Coco(Format):
         path = stage.data / self._part(entry)
         path.parent.mkdir(parents=True, exist_ok=True)
         with igzip.IGzipFile(path, "wb", compresslevel=1, mtime=0) as part:
-            for block in read_blocks(sequence):
+            for block, _ in with_extents(sequence):
                 people, groups = _people(block, entry), _groups(block, entry)
                 rows = list(zip(*(each_frame(block.frames, table) for table in block[1:]), strict=True))
                 if self.options.masks:
@@ -96,7 +108,7 @@ class Coco(Format):
     ) -> None:
         table = block.people[["id", *"xywh", "pixels", "group"]].to_numpy(copy=True)
         table[:, 3:5] += table[:, 1:3]
-        numbers, info = block.groups["group"].tolist(), sequence.info
+        group_numbers, info = block.groups["group"].tolist(), sequence.info
 
         def with_mask(line: str, counts: str) -> str:
             return f'{line},"segmentation":{{"size":[{info.height},{info.width}],"counts":{json.dumps(counts)}}}'
@@ -107,7 +119,7 @@ class Coco(Format):
                 mask = files.frame_name("seg", index)
                 raise UuctError(f"{sequence.path / files.PEOPLE} does not match {mask}. {RESTORE}")
             people[persons] = map(with_mask, people[persons], masks[0])
-            groups[bunches] = map(with_mask, groups[bunches], (masks[1][number] for number in numbers[bunches]))
+            groups[bunches] = map(with_mask, groups[bunches], (masks[1][number] for number in group_numbers[bunches]))
 
         with ThreadPoolExecutor(self.options.jobs) as pool:
             list(pool.map(add, block.frames, *zip(*rows, strict=True)))

@@ -1,26 +1,33 @@
 """MOTChallenge's layout: a track for each person."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
 from uuct_sim.errors import UuctError
 from uuct_sim.exporters.base import Format
-from uuct_sim.exporters.blocks import RESTORE, TABLES, as_lines, read_blocks
+from uuct_sim.exporters.blocks import RESTORE, TABLES, with_extents
 from uuct_sim.exporters.ledger import Entry, by_split
 from uuct_sim.exporters.staging import Stage, create, write_lines
-from uuct_sim.storage import files
+from uuct_sim.frame import EXTENT_COLUMNS
+from uuct_sim.storage import files, numbers, tables
 from uuct_sim.storage.info import Split
 from uuct_sim.storage.sequence import Sequence
 
 BENCHMARK = "UUCT"
 
 
-def _rows(people: pd.DataFrame) -> list[str]:
-    """After the box: scored, class pedestrian, and wholly visible, since it is the box of what is seen."""
-    columns = [people["frame"] + 1, people["id"], people["x"] + 1, people["y"] + 1, people["w"], people["h"]]
-    return as_lines("%d,%d,%d,%d,%d,%d,1,1,1\n", columns)
+def _rows(people: pd.DataFrame) -> str:
+    """After the box: scored, class pedestrian, and the share of the person that shows, or 1 if that is not known."""
+    boxes = people[["frame", "id", *"xywh"]].to_numpy() + np.array([1, 0, 1, 1, 0, 0])
+    ones = np.ones(len(people))
+    if "visible" not in people:
+        return numbers.as_lines(np.column_stack([boxes, ones, ones, ones]))
+    showing = people["visible"] * (1 - people["truncated"].fillna(0))
+    return numbers.as_lines(np.column_stack([boxes, ones, ones, showing]), [0] * 8 + [4])
 
 
 class Mot(Format):
@@ -44,11 +51,18 @@ class Mot(Format):
 
     def write_sequence(self, sequence: Sequence, entry: Entry, stage: Stage, bar: tqdm) -> None:
         folder, info = stage.data / self.folder(entry), entry.info
-        with create(folder / "gt" / "gt.txt") as text:
-            for block in read_blocks(sequence):
+        with ExitStack() as opened:
+            text = opened.enter_context(create(folder / "gt" / "gt.txt"))
+            if info.has_whole_people:
+                whole = opened.enter_context(create(folder / "gt" / "people.csv"))
+                whole.write(f"frame,id,{tables.EXTENTS_HEADER}")
+            for block, extents in with_extents(sequence):
                 if block.people.duplicated(["frame", "id"]).any():
                     raise UuctError(f"{sequence.path / files.PEOPLE} has one id twice in a frame. {RESTORE}")
-                text.writelines(_rows(block.people))
+                text.write(_rows(block.people))
+                if extents is not None:
+                    who = extents[["frame", "id"]].to_numpy() + np.array([1, 0])
+                    whole.write(tables.extent_rows(who, [0, 0], extents[list(EXTENT_COLUMNS)].to_numpy(float)))
                 self.place_frames(sequence, entry, block.frames, stage, bar)
         facts = {
             "name": entry.name,

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from tqdm import tqdm
 
-from uuct_sim.exporters.base import Format
+from uuct_sim.exporters.base import FlatFormat
 from uuct_sim.exporters.blocks import TABLES, as_lines, each_frame, read_blocks
 from uuct_sim.exporters.ledger import SPLITS, Entry, by_split
 from uuct_sim.exporters.staging import Stage, write_lines
@@ -24,7 +24,7 @@ def _texts(kind: str, frames: range, table: pd.DataFrame, info: SequenceInfo) ->
     return ["".join(lines[rows]) for rows in each_frame(frames, table)]
 
 
-class Yolo(Format):
+class Yolo(FlatFormat):
     name = "yolo"
 
     def folder(self, entry: Entry) -> str:
@@ -33,7 +33,7 @@ class Yolo(Format):
     def frame(self, entry: Entry, index: int) -> str:
         return f"{self.folder(entry)}/{entry.name}_{index + 1:06d}.jpg"
 
-    def _labels(self, entry: Entry, index: int) -> str:
+    def labels(self, entry: Entry, index: int) -> str:
         return f"labels/{entry.split}/{entry.name}_{index + 1:06d}.txt"
 
     def needs(self, sequence: Sequence) -> list[str]:
@@ -44,18 +44,10 @@ class Yolo(Format):
             return ""
         return "only one has boxes for people, so the other's would be learnt as background. Choose another --out."
 
-    def is_taken(self, entry: Entry, out: Path) -> bool:
-        return any(
-            (out / name(entry, index)).exists()
-            for name in (self.frame, self._labels)
-            if (out / name(entry, 0)).parent.is_dir()
-            for index in range(entry.info.frames)
-        )
-
     def write_sequence(self, sequence: Sequence, entry: Entry, stage: Stage, bar: tqdm) -> None:
         if not entry.info.has_ids:
             log.warning("%s: its people share a colour, so only its groups are labelled.", entry.name)
-        (stage.data / self._labels(entry, 0)).parent.mkdir(parents=True, exist_ok=True)
+        (stage.data / self.labels(entry, 0)).parent.mkdir(parents=True, exist_ok=True)
         for block in read_blocks(sequence):
             # A contour may be a piece of one person or a stack of many.
             people = _texts(
@@ -63,7 +55,7 @@ class Yolo(Format):
             )
             groups = _texts("group", block.frames, block.groups, entry.info)
             for index, *texts in zip(block.frames, people, groups, strict=True):
-                (stage.data / self._labels(entry, index)).write_bytes("".join(texts).encode())
+                (stage.data / self.labels(entry, index)).write_bytes("".join(texts).encode())
             self.place_frames(sequence, entry, block.frames, stage, bar)
 
     def write_index(self, entries: list[Entry], stage: Stage) -> None:

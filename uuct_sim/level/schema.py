@@ -13,8 +13,11 @@ from uuct_sim.level.table import Table
 LONGEST_SECONDS = 3600
 MOST_PEOPLE = 5000
 LOWEST_CHASE_PITCH = 5
+EARLIEST_HOUR, LATEST_HOUR = 5.3, 18.7  # the sun rises at 6 and sets at 18
+HOURS = {"dawn": 6.6, "morning": 9.0, "noon": 12.0, "afternoon": 15.0, "evening": 17.0, "dusk": 18.25}
 
 Seconds = Annotated[float, Field(ge=0, le=LONGEST_SECONDS)]
+Share = Annotated[float, Field(ge=0, le=1)]
 Angle = Annotated[float, Field(ge=-360, le=360)]
 Coordinate = Annotated[float, Field(ge=-10_000, le=10_000)]
 Altitude = Annotated[float, Field(ge=2.5, le=500)]
@@ -34,15 +37,38 @@ class Camera(Table):
     height: int = Field(default=720, ge=16, le=4096)
     fps: int = Field(default=30, ge=1, le=120)
     fov: float = Field(default=65, ge=5, le=140)
+    shutter: float = Field(default=0, ge=0, le=0.1)
+    noise: float = Field(default=0, ge=0, le=30)
+    exposure_drift: float = Field(default=0, ge=0, le=2)
 
 
 class Ground(Table):
-    kind: Literal["plaza", "promenade", "park", "asphalt"] = "plaza"
+    kind: Literal["plaza", "promenade", "park", "asphalt", "street", "sports-field", "beach", "snow"] = "plaza"
+
+
+class Place(Table):
+    kind: Literal["none", "plaza", "park", "street", "sports-field", "beach", "snow"] = "none"
+    clutter: float = Field(default=1, ge=0, le=3)
 
 
 class Light(Table):
     sun_elevation: float = Field(default=42, ge=10, le=90)
     sun_azimuth: Angle = 120
+    time: float | Literal["dawn", "morning", "noon", "afternoon", "evening", "dusk"] | None = None
+    overcast: Share = 0
+    fog: Share = 0
+
+    @field_validator("time", mode="before")
+    @classmethod
+    def _read_time(cls, written: Any) -> float | None:
+        """As an hour."""
+        text = str(written).strip().lower()
+        if clock := re.fullmatch(r"(\d\d?):([0-5]\d)(:[\d.]+)?", text):
+            written = int(clock[1]) + int(clock[2]) / 60
+        hour = HOURS.get(text, written)
+        if hour is not None and not (type(hour) in (int, float) and EARLIEST_HOUR <= hour <= LATEST_HOUR):
+            raise ValueError(f"give an hour from {EARLIEST_HOUR} to {LATEST_HOUR}, or one of {', '.join(HOURS)}.")
+        return hour
 
 
 class Walk(Table):
@@ -104,7 +130,26 @@ def _lower_verb(event: Any) -> Any:
 Event = Walk | Jog | Stop | Resume | Split | Merge | Disperse | Wander
 
 
-class Crowd(Table):
+class People(Table):
+    children: Share = 0
+    uniform: Literal["none", "red", "orange", "yellow", "green", "blue", "white", "black"] = "none"
+
+
+class Bystanders(People):
+    do: Literal["stand", "walk", "cross"] = "walk"
+    parties: int = Field(default=1, ge=0, le=500)
+    people: int = Field(default=1, ge=1, le=500)
+    speed: float = Field(default=1.25, ge=0.5, le=3.2)
+    lookalike: bool = False
+
+    @model_validator(mode="after")
+    def _check_dress(self) -> Self:
+        if self.lookalike and (self.children or self.uniform != "none"):
+            raise ValueError("lookalike copies the crowd's people, so it cannot have children or a uniform of its own.")
+        return self
+
+
+class Crowd(People):
     people: int = Field(default=30, ge=1, le=MOST_PEOPLE)
     spacing: float = Field(default=0.95, ge=0.7, le=3)
     elongation: float = Field(default=1.4, ge=0.25, le=6)
@@ -200,10 +245,33 @@ class Level(Table):
     duration: float = Field(default=60, gt=0, le=LONGEST_SECONDS)
     camera: Camera = Camera()
     ground: Ground = Ground()
+    place: Place = Place()
     light: Light = Light()
     crowd: Crowd = Crowd()
+    bystanders: list[Bystanders] = Field(default=[])
     uav: Uav = Uav()
     unreal: Unreal = Unreal()
+
+    @model_validator(mode="after")
+    def _check_people(self) -> Self:
+        if self.people > MOST_PEOPLE:
+            raise ValueError(f"the crowd and the bystanders are {self.people:,} people. The limit is {MOST_PEOPLE:,}.")
+        if self.bystander_ids and self.crowd.ids == "shared":
+            raise ValueError('bystanders need crowd.ids = "each". In one shared colour they would join the target.')
+        return self
+
+    @property
+    def ground_kind(self) -> str:
+        """A place brings its own ground."""
+        return self.ground.kind if self.place.kind == "none" else self.place.kind
+
+    @property
+    def people(self) -> int:
+        return self.crowd.people + sum(entry.parties * entry.people for entry in self.bystanders)
+
+    @property
+    def bystander_ids(self) -> tuple[int, ...]:
+        return tuple(range(self.crowd.people + 1, self.people + 1))
 
     @property
     def frames(self) -> int:

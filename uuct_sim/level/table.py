@@ -1,4 +1,4 @@
-"""What every table of a level has in common: no unknown keys, numbers that may be ranges, and words that may be lists."""
+"""What every table of a level has in common: no unknown keys, ranges of numbers, and lists of words."""
 
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
@@ -34,6 +34,13 @@ class Pick(NamedTuple):
         return self.words[min(int(self.share * len(self.words)), len(self.words) - 1)]
 
 
+def _words(kind: Any) -> tuple[str, ...]:
+    """Those that a key of this type may be."""
+    if get_origin(kind) is Literal:
+        return get_args(kind)
+    return tuple(word for part in get_args(kind) if get_origin(part) is Literal for word in get_args(part))
+
+
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
@@ -50,7 +57,7 @@ class Table(BaseModel):
             if isinstance(value, Draw):
                 value = value.whole() if kind is int else value.real()
             if isinstance(value, Pick):
-                value = value.word(key, get_args(kind)) if get_origin(kind) is Literal else value.words
+                value = value.word(key, _words(kind)) if _words(kind) else value.words
             if kind is int and isinstance(value, float) and value.is_integer():
                 value = int(value)
             if isinstance(value, str) and get_origin(kind) is Literal:

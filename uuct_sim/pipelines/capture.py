@@ -11,7 +11,7 @@ from uuct_sim.level import Level, LevelSource, load_level, plain_name
 from uuct_sim.pipelines.annotate import relabel
 from uuct_sim.pipelines.record import library_versions, record
 from uuct_sim.pipelines.running import compile_notice, count_jobs
-from uuct_sim.simulators import open_simulator, simulator_kind
+from uuct_sim.simulators import open_simulator, require_able, simulator_kind
 from uuct_sim.storage import files, writer
 from uuct_sim.storage.info import AnnotationSettings, SequenceInfo
 from uuct_sim.storage.locking import claimed
@@ -61,7 +61,7 @@ def capture_into(
         if earlier is None:
             writer.tidy(folder)
         elif _has_every_frame(earlier, info):
-            if not _has_labels(folder):
+            if not _has_labels(earlier):
                 relabel(earlier, earlier.info.annotation, threads, progress)
             writer.tidy(folder)
             return earlier
@@ -73,12 +73,12 @@ def capture_into(
 def finished_capture(folder: Path, info: SequenceInfo) -> Sequence | None:
     """The sequence, if nothing at all is left to do. Refuses a folder that holds anything else."""
     earlier = writer.earlier_capture(folder, writer.recipe_of(info))
-    done = earlier and _has_every_frame(earlier, info) and _has_labels(folder) and not writer.leftovers(folder)
+    done = earlier and _has_every_frame(earlier, info) and _has_labels(earlier) and not writer.leftovers(folder)
     return earlier if done else None
 
 
-def _has_labels(folder: Path) -> bool:
-    return all((folder / name).exists() for name in files.LABELS)
+def _has_labels(sequence: Sequence) -> bool:
+    return all((sequence.path / name).exists() for name in sequence.info.label_files)
 
 
 def count_frames(level: Level, frames: int | None) -> int:
@@ -93,6 +93,7 @@ def describe(level: Level, sim: str, frames: int, layers: Iterable[str]) -> Sequ
     for layer in sorted(wanted) or [""]:
         if layer not in files.LAYERS:
             raise UuctError(f"Unknown layer '{layer}'. {suggest(layer, files.LAYERS)}")
+    require_able(simulator_kind(sim), level)
     return SequenceInfo(
         complete=False,
         frames=frames,
@@ -118,7 +119,7 @@ def _has_every_frame(earlier: Sequence, wanted: SequenceInfo) -> bool:
         raise UuctError(f"{earlier.path} holds a capture of {len(earlier)} frames, not {wanted.frames}. {remedy}")
     if not earlier.info.complete:
         return False
-    can_restore = files.LABELS if "seg" in wanted.layers else ()
+    can_restore = earlier.info.label_files if "seg" in wanted.layers else ()
     present = ((earlier.path / name).exists() for name in earlier.file_names() if name not in can_restore)
     if len(earlier) == wanted.frames and all(present):
         return True

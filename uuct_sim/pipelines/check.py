@@ -19,7 +19,7 @@ from uuct_sim.storage import files, tables
 from uuct_sim.storage.sequence import PathLike, Sequence
 from uuct_sim.storage.suite_folder import read_suite_info
 
-DATASET_LIST = "list.txt"
+DATASET_LIST, DATASET_MARKER = "list.txt", "dataset.json"
 RELABEL = "Run uuct annotate to restore the labels."
 
 
@@ -77,6 +77,8 @@ def _listed(root: Path, problems: list[str]) -> list[str]:
     if (root / files.SUITE).is_file():
         with _noting(problems):
             listed += read_suite_info(root).sequences
+    if (root / DATASET_MARKER).is_file() and b'"complete": false' in (root / DATASET_MARKER).read_bytes():
+        problems.append(f"The export into {root} did not finish. Run the same export command again.")
     if (root / DATASET_LIST).is_file():
         listed += filter(None, (root / DATASET_LIST).read_text("utf-8-sig", errors="replace").splitlines())
     return listed
@@ -118,7 +120,9 @@ def _check_sequence(folder: Path, sums: dict[str, str], threads: int, progress: 
             problems += table_problems + inspector.problems()
             if not table_problems:
                 problems += (
-                    _label_problems(sequence, spool) if inspector.read_every_mask else _target_problems(sequence)
+                    _label_problems(sequence, spool, inspector.read_every_file)
+                    if inspector.read_every_mask
+                    else _target_problems(sequence)
                 )
     return list(dict.fromkeys(problems))
 
@@ -133,7 +137,7 @@ def _table_problems(sequence: Sequence) -> list[str]:
         files.POSITIONS: partial(_verify_positions, sequence),
         files.CHECKSUMS: partial(tables.read_checksums, path / files.CHECKSUMS, info.frames, info.layers),
     }
-    for name in (*info.tables, *files.LABELS):
+    for name in (*info.tables, *info.label_files):
         with _noting(problems):
             if not (path / name).is_file():
                 raise UuctError(f"{path / name} is missing.")
@@ -148,16 +152,18 @@ def _verify_positions(sequence: Sequence) -> None:
             raise UuctError(f"{path} has {len(rows)} rows for the {len(info.people)} people of frame {index + 1}.")
 
 
-def _label_problems(sequence: Sequence, spool: Spool) -> list[str]:
+def _label_problems(sequence: Sequence, spool: Spool, is_whole: bool) -> list[str]:
     """Label the masks again with the stored settings, and compare."""
     problems, info = [], sequence.info
-    footage = footage_of(sequence)._replace(layers={"seg": sequence.ids})  # other layers may be damaged
+    footage = footage_of(sequence)
+    if not is_whole:
+        footage = footage._replace(layers={"seg": sequence.ids})
     with TemporaryDirectory() as folder:
         _, attributes = write_labels(Path(folder), footage, spool, info.annotation, progress=False)
-        for name in (files.TARGET, files.PEOPLE, files.GROUPS):
+        for name in (name for name in info.label_files if name != files.PREVIEW):
             if line := _first_different_line(sequence.path / name, Path(folder, name)):
                 problems.append(f"{sequence.path / name} disagrees with the masks, first on line {line}. {RELABEL}")
-    if attributes != info.attributes:
+    if is_whole and attributes != info.attributes:
         stored, measured = (" ".join(codes) or "none" for codes in (info.attributes, attributes))
         problems.append(f"{sequence.path / files.INFO} has the attributes {stored}, but {measured} hold. {RELABEL}")
     return problems

@@ -4,13 +4,14 @@ import time
 from collections import defaultdict
 from typing import NamedTuple
 
+from uuct_sim.level import Level
 from uuct_sim.pipelines.tasks import Task
 from uuct_sim.simulators.builtin.simulator import BuiltinSimulator
 from uuct_sim.storage import files, writer
 
 WARM_FRAMES, SAMPLE_FRAMES = 2, 15
 BLOCK_BYTES = 4096  # files take whole blocks
-TABLE_BYTES_A_PERSON = 150  # a frame, in the tables and the journal
+TABLE_BYTES_A_PERSON = 230  # a frame, in the tables and the journal
 # AirSim cannot be sampled without disturbing it. These allow for more detail than the built-in world has.
 AIRSIM_BYTES_A_PIXEL: dict[files.Layer, float] = {"rgb": 0.35, "seg": 0.02, "depth": 0.5}
 
@@ -35,7 +36,9 @@ def _sample(task: Task) -> _Sample:
     if task.info.simulator != "builtin":
         return _Sample([AIRSIM_BYTES_A_PIXEL[layer] for layer in layers], 0, 0)
     # One person first, so that compiling and loading are not taken for the cost of a sequence.
-    alone = task.level.model_copy(update={"crowd": task.level.crowd.model_copy(update={"people": 1})})
+    alone = task.level.model_copy(
+        update={"crowd": task.level.crowd.model_copy(update={"people": 1}), "bystanders": [], "duration": 1}
+    )
     writer.encode(next(BuiltinSimulator(alone).frames(0, 1)), layers)
     clock, started = [], time.process_time()
     for frame in BuiltinSimulator(task.level, "rgb" in layers).frames(0, WARM_FRAMES + SAMPLE_FRAMES):
@@ -46,17 +49,22 @@ def _sample(task: Task) -> _Sample:
     return _Sample([len(data) / _pixels(task) for data in encoded], warm - started, seconds / _pixels(task))
 
 
+def _look(level: Level) -> tuple[object, ...]:
+    """What most decides the size of a frame's files and the time that it takes."""
+    return level.ground_kind, level.place.kind, level.camera.noise > 0, level.camera.shutter > 0
+
+
 def estimate(work: list[tuple[Task, int]], thorough: bool) -> Cost:
-    """For tasks and the frames that each lacks. Samples one sequence, or if `thorough` one of each ground."""
+    """For tasks and the frames that each lacks. Samples one sequence, or if `thorough` one of each look."""
     alike = defaultdict(list)
     for task, frames in work:
-        alike[task.level.ground.kind if thorough else ""].append((task, frames))
+        alike[_look(task.level) if thorough else ()].append((task, frames))
     size = seconds = 0.0
     for some in alike.values():
-        middling, _ = sorted(some, key=lambda one: (_pixels(one[0]), one[0].level.crowd.people))[len(some) // 2]
+        middling, _ = sorted(some, key=lambda one: (_pixels(one[0]), one[0].level.people))[len(some) // 2]
         sample = _sample(middling)
         for task, frames in some:
             images = sum(max(share * _pixels(task) + BLOCK_BYTES / 2, BLOCK_BYTES) for share in sample.bytes_a_pixel)
-            size += frames * (images + TABLE_BYTES_A_PERSON * task.level.crowd.people)
+            size += frames * (images + TABLE_BYTES_A_PERSON * task.level.people)
             seconds += sample.start_seconds + frames * _pixels(task) * sample.seconds_a_pixel
     return Cost(size, seconds)

@@ -28,7 +28,7 @@ class FrameInspector:
         self._checksums = {layer: np.full(frames, np.nan) for layer in files.LAYERS}
         self._pixels, self._farthest = np.zeros(frames), np.full(frames, np.nan)
         self._stored: dict[files.Layer, Array] = {}
-        self.read_every_mask = "seg" in self._layers
+        self.read_every_mask, self.read_every_file = "seg" in self._layers, self._layers == layers
         with suppress(UuctError):  # a damaged table is reported with the tables
             if self._info.has_checksums:
                 columns = tables.read_checksums(sequence.path / files.CHECKSUMS, frames, layers).T
@@ -70,6 +70,7 @@ class FrameInspector:
             image = self._sequence.stored(layer, index)
         except UuctError as error:
             self._found.append((index, str(error)))
+            self.read_every_file = False
             return None
         self._checksums[layer][index] = checksum = writer.checksum(self._path(layer, index).read_bytes())
         if self._stored and checksum != self._stored[layer][index]:

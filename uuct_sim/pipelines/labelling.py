@@ -7,8 +7,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from annotation import Box, Rule, Sightings, label_frames, measure_attributes
+from annotation.attributes import count_intruders
 from annotation.boxes import as_array
+from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.pipelines.motion import Motion
 from uuct_sim.pipelines.preview import Layers, contact_sheet, preview_frames, thumbnails
@@ -61,13 +65,15 @@ def write_labels(
     rule, motion = rule_for(settings, footage.shape, footage.bystanders), footage.motion
     frames = label_frames(sightings, footage.shape, footage.fps, has_ids=footage.has_ids, rule=rule)
     boxes, to_preview, previewed = [], preview_frames(footage.frames), {}
+    bystanders, intruders = np.array(footage.bystanders if footage.has_ids else ()), np.zeros(footage.frames, int)
+    names = [files.TARGET, files.PEOPLE, files.GROUPS, *[files.ABSENCE] * bool(motion and motion.screened is not None)]
 
     with ExitStack() as drafts, ThreadPoolExecutor(1) as background:
         pictures = background.submit(thumbnails, footage.layers, footage.shape, to_preview)
-        paths = {name: drafts.enter_context(files.replacing(folder / name)) for name in files.LABELS}
+        paths = {name: drafts.enter_context(files.replacing(folder / name)) for name in (*names, files.PREVIEW)}
         with ExitStack() as opened:
             texts = {}
-            for name in (files.TARGET, files.PEOPLE, files.GROUPS):
+            for name in names:
                 texts[name] = opened.enter_context(paths[name].open("w", encoding="ascii", newline="\n"))
                 texts[name].write(tables.HEADERS[name])
             for index, labels in enumerate(progress_bar("labelling", footage.frames, progress, frames)):
@@ -76,6 +82,10 @@ def write_labels(
                 boxes.append(labels.target)
                 if motion is not None:
                     motion.observe(index, labels)
+                    if boxes[-1] is None and files.ABSENCE in texts:
+                        texts[files.ABSENCE].write(tables.absence_row(index, motion.target_is_in_view))
+                if len(bystanders):
+                    intruders[index] = count_intruders(labels.people, bystanders, boxes[-1])
                 if index in to_preview:
                     previewed[index] = labels
         paths[files.PREVIEW].write_bytes(contact_sheet(pictures.result(), footage.shape, previewed))
@@ -90,7 +100,15 @@ def write_labels(
         target_speeds=motion.speeds if motion else None,
         camera_positions=motion.places if motion else None,
         camera_quaternions=motion.quaternions if motion else None,
+        screened_shares=motion.screened if motion else None,
+        intruders=intruders,
+        brightness=_brightness(pictures.result()) if "rgb" in footage.layers else None,
     )
+
+
+def _brightness(pictures: dict[int, list[Array]]) -> float:
+    """The median over the preview's frames of their mean grey level."""
+    return float(np.median([np.mean(layers[0] @ np.array([0.299, 0.587, 0.114])) for layers in pictures.values()]))
 
 
 def label_sequence(

@@ -1,4 +1,4 @@
-"""How the camera and the target move, from `camera.csv` and `positions.csv` where they exist."""
+"""How the camera and the target move, and what hides the target, from `camera.csv` and `positions.csv`."""
 
 import statistics
 from collections import deque
@@ -7,6 +7,7 @@ import numpy as np
 
 from annotation import Box, FrameLabels
 from uuct_sim.compiled import Array
+from uuct_sim.errors import UuctError
 from uuct_sim.frame import chests
 from uuct_sim.geometry import Pose
 from uuct_sim.storage import files, tables
@@ -15,8 +16,16 @@ from uuct_sim.storage.sequence import Sequence
 NOISY_SPAN = 0.3  # seconds over which speed is measured where positions come from depth, and so tremble
 
 
+def _among(ids: Array, sorted_ids: Array) -> Array:
+    """As `np.isin`, which takes several times as long for a few dozen."""
+    return np.searchsorted(sorted_ids, ids, "right") > np.searchsorted(sorted_ids, ids)
+
+
 class Motion:
-    """`observe` each frame in turn, and `speeds` then holds the target's median speed, or NaN."""
+    """`observe` each frame in turn, and `speeds` then holds the target's median speed, or NaN.
+
+    Where the simulator gave extents, `screened` holds the mean share of its members in view that scenery hides.
+    """
 
     def __init__(self, sequence: Sequence) -> None:
         self._info = info = sequence.info
@@ -26,12 +35,21 @@ class Motion:
         if camera.exists():
             self._times, self.places, self.quaternions = tables.read_camera(camera, info.frames)
         self.speeds = np.full(info.frames, np.nan)
-        self._positions = tables.read_positions(positions, info.frames) if positions.exists() else iter(())
+        self.screened = np.zeros(info.frames) if info.has_whole_people else None
+        if info.has_whole_people and not positions.exists():
+            raise UuctError(f"{positions} is missing. Run its capture again to restore it.")
+        more = ("truncated", "screened") * info.has_whole_people
+        self._positions = tables.read_positions(positions, info.frames, more) if positions.exists() else iter(())
+        self._crowd = np.array([person.id for person in info.people if person.role == "crowd"])
+        self.target_is_in_view = False  # in the frame last observed, even if hidden
         span = max(round(NOISY_SPAN * info.fps), 1) if info.positions == "depth" else 1
         self._recent: deque[Array] = deque(maxlen=span + 1)
 
     def observe(self, index: int, labels: FrameLabels) -> None:
-        self._recent.append(next(self._positions, np.zeros((0, 4))))
+        rows = next(self._positions, np.zeros((0, 4)))
+        if self.screened is not None:
+            self.screened[index] = self._observe_hiding(rows, labels)
+        self._recent.append(rows[:, :4])
         if len(self._recent) != self._recent.maxlen:
             return
         before, now = self._recent[0], self._recent[-1]
@@ -43,13 +61,19 @@ class Motion:
             _, rows_before, rows_now = np.intersect1d(before[:, 0], now[:, 0], return_indices=True)
             before, now = before[rows_before], now[rows_now]
         if self._info.has_ids:
-            in_target = set(labels.target_ids.tolist())
-            members = np.array([person in in_target for person in now[:, 0].tolist()], bool)
+            members = _among(now[:, 0], labels.target_ids)
         else:
             members = self._within(labels.target, now[:, 1:], index)
         if members.any():
             steps = (now - before)[members]
             self.speeds[index] = statistics.median(np.hypot(steps[:, 1], steps[:, 2]).tolist()) / seconds
+
+    def _observe_hiding(self, rows: Array, labels: FrameLabels) -> float:
+        # Until somebody has been seen there is no target, and any of the crowd could become it.
+        members = labels.target_ids if len(labels.target_ids) else self._crowd
+        screened = rows[_among(rows[:, 0], members) & (rows[:, 4] != 1), 5]
+        self.target_is_in_view = len(screened) > 0
+        return float(screened.sum()) / max(len(screened), 1)
 
     def _within(self, box: Box | None, positions: Array, index: int) -> Array:
         """Without ids, the target's members are those who project into its box."""

@@ -41,13 +41,13 @@ def record(
         with opened as simulator:
             info.intrinsics, info.positions = simulator.intrinsics, simulator.positions
             info.segmentation = "each" if simulator.has_ids else "shared"
-            info.has_checksums = True
+            info.has_checksums, info.has_extents = True, simulator.has_extents
             if journal.written and not _can_continue(simulator, info, journal):
                 log.warning("%s starts again from frame 1, since its frames cannot be repeated exactly.", folder)
                 journal.clear()
             writer.begin(folder, info)
             _store_frames(simulator, folder, info, journal, threads, progress)
-            info.people = [Identity(id=number, name=name) for number, name in enumerate(simulator.people, 1)]
+            info.people = _identities(simulator)
         info.repeated_frames = int(np.count_nonzero(np.diff([entry.time for entry in journal.entries()]) == 0))
         write_info(folder, info)
         writer.write_tables(folder, info, journal)
@@ -55,6 +55,14 @@ def record(
     label_sequence(sequence, journal, info.annotation, progress)
     writer.tidy(folder)
     return sequence
+
+
+def _identities(simulator: Simulator) -> list[Identity]:
+    bystanders = set(simulator.bystanders)
+    return [
+        Identity(id=number, name=name, role="bystander" if number in bystanders else "crowd")
+        for number, name in enumerate(simulator.people, 1)
+    ]
 
 
 def _describe(frame: Frame, encoded: list[bytes], info: SequenceInfo) -> Entry:

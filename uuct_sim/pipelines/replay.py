@@ -23,6 +23,9 @@ log = logging.getLogger(__name__)
 
 
 class Recording:
+    bystanders: tuple[int, ...] = ()
+    has_extents = False
+
     def __init__(self, track: Track, times: Array, kinds: list[int], masks: MaskReader, lens: RecordedCamera | None):
         self.track, self.kinds, self.shape = track, kinds, masks.shape
         self._times, self._masks, self._lens = times, masks, lens

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from annotation import Box, FrameLabels, Sightings, find_sightings, label_frames
+from annotation import Box, FrameLabels, Rule, Sightings, find_sightings, label_frames
 from uuct_sim.frame import Frame
 from uuct_sim.geometry import Intrinsics
 from uuct_sim.level import Level, LevelSource, load_level
@@ -51,9 +51,11 @@ def _stream(level: Level, frames: int, threads: int, progress: bool) -> Iterator
 
     with compile_notice(progress):
         simulator = BuiltinSimulator(level)
-        work = ((simulator.frames(one.start, one.stop), measure) for one in split_frames(frames, threads))
+        work = ((simulator.frames(one.start, one.stop, colour=False), measure) for one in split_frames(frames, threads))
         work_through(work, progress_bar("labelling", frames, progress))
         in_order, shape = ([sightings[index] for index in range(frames)], (level.camera.height, level.camera.width))
-        labels = label_frames(in_order, shape, level.camera.fps, has_ids=simulator.has_ids)
+        labels = label_frames(
+            in_order, shape, level.camera.fps, has_ids=simulator.has_ids, rule=Rule(bystanders=simulator.bystanders)
+        )
         for frame, frame_labels in zip(simulator.frames(0, frames), labels, strict=True):
             yield LabelledFrame(**vars(frame), intrinsics=simulator.intrinsics, labels=frame_labels)

@@ -1,4 +1,4 @@
-"""Turns wanted velocities into motion in which nobody passes through anybody."""
+"""Turns wanted velocities into motion in which nobody passes through anybody, or anything."""
 
 import cmath
 import math
@@ -7,6 +7,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from uuct_sim.compiled import Array, clamp, inlined, kernel, lerp, smoothstep
+from uuct_sim.scenario import routing
+from uuct_sim.scenario.motion import as_rows
 
 CLOSEST = 0.55  # metres between two people's centres, always
 PASSING = 0.75  # the distance at which people plan to pass each other
@@ -18,7 +20,7 @@ TOP_TURN_RATE = 3.0  # rad/s
 
 def neighbours(places: Array, spacing: float) -> Array:
     """Index pairs of people near enough to matter to each other."""
-    tree = cKDTree(places.view(np.float64).reshape(-1, 2))
+    tree = cKDTree(as_rows(places))
     return tree.query_pairs(max(NOTICE, 1.25 * spacing), output_type="ndarray")
 
 
@@ -51,7 +53,7 @@ def _hold_back(wish: complex, to_other: complex) -> complex:
 
 
 @kernel
-def _separate(places: Array, pairs: Array) -> None:
+def _separate(places: Array, pairs: Array, obstacles: Array) -> None:
     for _ in range(50):
         worst = 0.0
         for pair in range(len(pairs)):
@@ -62,7 +64,7 @@ def _separate(places: Array, pairs: Array) -> None:
                 places[a] += 0.5 * overlap * apart / _length(apart)
                 places[b] -= 0.5 * overlap * apart / _length(apart)
                 worst = max(worst, overlap)
-        if worst < 0.002:
+        if max(worst, routing.keep_out(places, obstacles)) < 0.002:
             return
 
 
@@ -75,6 +77,7 @@ def advance(
     pairs: Array,
     spacings: Array,
     reactions: Array,
+    obstacles: Array,
     dt: float,
 ) -> None:
     """Move everybody by one time step, in place."""
@@ -91,6 +94,7 @@ def advance(
         swerve = _swerve(apart, velocities[a] - velocities[b])
         swerves[a] += swerve
         swerves[b] -= swerve
+    routing.steer(places, velocities, wanted, obstacles, routing.PERSON_MARGIN, routing.PERSON_FORESIGHT)
 
     for person in range(len(places)):
         # People put up with a slightly wrong place, so that a standing crowd is really still.
@@ -105,4 +109,4 @@ def advance(
         acceleration = (wish - velocities[person]) / reactions[person] + swerves[person]
         velocities[person] += acceleration * min(TOP_ACCELERATION / _length(acceleration), 1.0) * dt
         places[person] += velocities[person] * dt
-    _separate(places, pairs)
+    _separate(places, pairs, obstacles)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from uuct_sim.compiled import Array
-from uuct_sim.scenario.motion import Wobble, at_most, facing, shortest_turn
+from uuct_sim.scenario.motion import GOLDEN_ANGLE, Wobble, at_most, facing, shortest_turn
 
 AREA_PER_PERSON = 1.3  # in squared spacings; tight packing would take 0.87
 
@@ -46,7 +46,7 @@ class Formation:
     def fill(self, rng: np.random.Generator) -> Array:
         """Even places in the ellipse, on a sunflower's spiral, in random order."""
         order = rng.permutation(len(self.members))
-        disc = np.sqrt(order / len(order)) * np.exp(1j * (order * math.pi * (3 - math.sqrt(5))))
+        disc = np.sqrt(order / len(order)) * np.exp(1j * (order * GOLDEN_ANGLE))
         places = self.half_width * (self.elongation * disc.real + 1j * disc.imag)
         places += 0.15 * self.spacing * (rng.normal(size=len(order)) + 1j * rng.normal(size=len(order)))
         return self.centre + places * facing(self.axis)

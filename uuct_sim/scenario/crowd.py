@@ -3,18 +3,22 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from uuct_sim.compiled import Array
 from uuct_sim.level import schema
 from uuct_sim.randomness import generator
-from uuct_sim.scenario import avoidance
+from uuct_sim.scenario import avoidance, routing
 from uuct_sim.scenario.behaviours import Behaviour, Dispersal, Formation, Habits, Wandering
+from uuct_sim.scenario.bystanders import Bystanders
 from uuct_sim.scenario.flight import NEAR_PART_METRES, Subject
 from uuct_sim.scenario.guide import Guide
-from uuct_sim.scenario.motion import at_most, facing
+from uuct_sim.scenario.motion import GOLDEN_ANGLE, as_rows, at_most, facing
+from uuct_sim.scenario.places.surroundings import NO_OBSTACLES, Surroundings
 
 USUAL_PACE = 1.3  # m/s, until the timeline says otherwise
 PARTING_SPEED = 0.75  # m/s at which a part leaves or nears the main crowd
+OBSTACLE_REACH = routing.PERSON_FORESIGHT + routing.PERSON_MARGIN
 SETTLING_SECONDS, SETTLING_STEP = 4.0, 1 / 30
 
 
@@ -32,12 +36,18 @@ class Part:
 class Crowd:
     """`places`, `velocities` and `headings` hold everybody's state at `time`."""
 
-    def __init__(self, level: schema.Level, start_time: float) -> None:
+    velocities: Array
+    headings: Array
+
+    def __init__(self, level: schema.Level, surroundings: Surroundings, start_time: float) -> None:
+        self._surroundings = surroundings
+        self._bystanders: Bystanders | None = None
         self._settings = settings = level.crowd
         self._rng = generator(level.seed, "crowd")
         self._habits = Habits(settings.people, settings.spacing, self._rng)
-        self.guide = Guide(settings, generator(level.seed, "guide"))
+        self.guide = Guide(settings, surroundings, generator(level.seed, "guide"))
         self._pace = self.guide.wanted_speed = USUAL_PACE
+        self._spacings, self._reactions = self._habits.spacing, self._habits.reaction
         self._parts: list[Part] = []
         formation = self._formation(np.arange(settings.people), self.guide.position)
         self._main: Behaviour = formation
@@ -49,6 +59,19 @@ class Crowd:
     def main(self) -> Array:
         """The people whom the ground truth follows at a split."""
         return self._main.members
+
+    @property
+    def half_width(self) -> float:
+        return self._formation(self.main, 0j).half_width
+
+    def add(self, bystanders: Bystanders) -> None:
+        """They come after the crowd in every array, and avoid it as its own people avoid each other."""
+        self._bystanders = bystanders
+        self.places = np.concatenate([self.places, bystanders.places])
+        self.velocities = np.concatenate([self.velocities, bystanders.velocities])
+        self.headings = np.concatenate([self.headings, bystanders.headings])
+        self._spacings = np.concatenate([self._spacings, bystanders.habits.spacing])
+        self._reactions = np.concatenate([self._reactions, bystanders.habits.reaction])
 
     def as_subject(self) -> Subject:
         """The main crowd, with the parts that may still be in one group with it."""
@@ -62,7 +85,7 @@ class Crowd:
         velocity = complex(self.velocities[self.main].mean())
         return Subject(self.time, complex(main.mean()), velocity, self.guide.heading, np.concatenate(near))
 
-    def step(self, dt: float) -> None:
+    def step(self, dt: float, settling: bool = False) -> None:
         while self._events and self._events[0].at <= self.time + 1e-9:
             self._begin(self._events.pop(0))
         self.guide.step(self.time, dt)
@@ -75,10 +98,13 @@ class Crowd:
         wanted = np.empty_like(self.places)
         for party in (self._main, *(part.party for part in self._parts)):
             wanted[party.members] = party.wanted(self.places[party.members], self._habits, self.time)
+        if self._bystanders:
+            others = np.s_[self._settings.people :]
+            wanted[others] = self._bystanders.wanted(self.places[others], self.time, dt)
         pairs = avoidance.neighbours(self.places, self._settings.spacing)
-        habits = self._habits
+        obstacles = NO_OBSTACLES if settling else self._surroundings.obstacles_near(self.places, OBSTACLE_REACH)
         avoidance.advance(
-            self.places, self.velocities, self.headings, wanted, pairs, habits.spacing, habits.reaction, dt
+            self.places, self.velocities, self.headings, wanted, pairs, self._spacings, self._reactions, obstacles, dt
         )
         self.time += dt
 
@@ -92,11 +118,25 @@ class Crowd:
         self.velocities = np.full(len(self.places), self.guide.velocity)
         self.headings = self.guide.heading + self._rng.normal(0, 0.6, len(self.places))
         for _ in range(round(SETTLING_SECONDS / SETTLING_STEP)):
-            self.step(SETTLING_STEP)
+            self.step(SETTLING_STEP, settling=True)
         self.time = start_time
         back_to_start = self.guide.start + self.guide.velocity * start_time - self.guide.position
         self.guide.position += back_to_start
         self.places += back_to_start
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """Move whoever would start inside an obstacle to the nearest free spot."""
+        blocked = np.flatnonzero(self._clearances(self.places) < routing.BODY)
+        if len(blocked):
+            order = np.arange(40 * len(blocked) + 4 * len(self.places))
+            spots = self.guide.position + 0.5 * np.sqrt(order) * np.exp(1j * GOLDEN_ANGLE * order)
+            spots = spots[self._clearances(spots) > routing.PERSON_MARGIN]
+            spots = spots[cKDTree(as_rows(self.places)).query(as_rows(spots))[0] > avoidance.PASSING]
+            self.places[blocked[: len(spots)]] = spots[: len(blocked)]
+
+    def _clearances(self, places: Array) -> Array:
+        return routing.clearances(places, self._surroundings.obstacles_near(places, OBSTACLE_REACH))
 
     def _formation(self, members: Array, centre: complex) -> Formation:
         return Formation(members, centre, self.guide.heading, self._settings.spacing, self._settings.elongation)
@@ -169,7 +209,7 @@ class Crowd:
         party = part.party
         if not isinstance(party, Formation):
             return
-        touching = party.half_width + self._formation(self.main, 0j).half_width
+        touching = party.half_width + self.half_width
         to_main = self.guide.position - party.centre
         if part.returning and abs(to_main) < touching:
             self._parts = [other for other in self._parts if other is not part]
@@ -182,6 +222,7 @@ class Crowd:
         else:
             beside = part.side * 1j * facing(self.guide.heading) * (touching + part.gap)
             velocity = self.guide.velocity + at_most(0.5 * (to_main + beside), PARTING_SPEED)
+        velocity = routing.lead_round(self._surroundings, party.centre, party.velocity, velocity)
         party.velocity += at_most(velocity - party.velocity, 1.5 * dt)
         party.centre += party.velocity * dt
         party.turn_towards(self.guide.heading, dt)

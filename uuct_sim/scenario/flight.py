@@ -12,11 +12,13 @@ from uuct_sim.level import Level, schema
 from uuct_sim.randomness import generator
 from uuct_sim.scenario.framing import AIM_HEIGHT, Framing, View
 from uuct_sim.scenario.motion import Inertia, Wobble, facing, shortest_turn
+from uuct_sim.scenario.places.furnishing import PLACES
 
 TOP_SPEED, TOP_CLIMB = 12.0, 5.0  # m/s
 TOP_SWING = 6.0  # m/s that turning or tilting around the crowd may add
 TOP_TURN = math.radians(40)  # per second
 NEAR_PART_METRES = 11.0  # from any usual viewpoint, people further than this from the target are another group
+CLEARANCE = 2.0  # metres above the tallest thing of a place
 ROOM_TO_DRIFT = 1.3  # a following camera stands at least this much further back than it must
 
 
@@ -40,7 +42,10 @@ class Gimbal(NamedTuple):
 class Schedule:
     """Altitude and pitch over time: straight lines between the entries of `uav.timeline`."""
 
-    def __init__(self, uav: schema.Uav) -> None:
+    def __init__(self, level: Level) -> None:
+        uav, place = level.uav, PLACES.get(level.place.kind)
+        is_given = uav.position is not None or uav.mode == "waypoints"
+        self._lowest = 0.0 if place is None or is_given else place.tallest + CLEARANCE
         changes = sorted(uav.timeline, key=lambda change: change.at)
         altitudes = {0.0: uav.altitude} | {c.at: c.altitude for c in changes if c.altitude is not None}
         pitches = {0.0: uav.pitch} | {c.at: c.pitch for c in changes if c.pitch is not None}
@@ -48,7 +53,7 @@ class Schedule:
         self._pitches = np.array([list(pitches), np.radians(list(pitches.values()))])
 
     def altitude(self, time: float) -> float:
-        return float(np.interp(time, *self._altitudes))
+        return max(float(np.interp(time, *self._altitudes)), self._lowest)
 
     def pitch(self, time: float) -> float:
         return float(np.interp(time, *self._pitches))
@@ -75,7 +80,7 @@ class Chase:
     """
 
     def __init__(self, level: Level, crowd: Subject) -> None:
-        self._uav, self._view, self._schedule = level.uav, View(level), Schedule(level.uav)
+        self._uav, self._view, self._schedule = level.uav, View(level), Schedule(level)
         self._whims = Wobble(generator(level.seed, "pilot"), 3, shortest=16, longest=48)
         paces = [event.speed for event in level.crowd.timeline if isinstance(event, schema.Jog)]
         pace = max(paces, default=1.4) if level.crowd.timeline else 2.5  # with no script, it may do anything
@@ -133,7 +138,7 @@ class Cruise:
 
     def __init__(self, level: Level, crowd: Subject) -> None:
         self._uav = uav = level.uav
-        self._schedule, self._view = Schedule(uav), View(level)
+        self._schedule, self._view = Schedule(level), View(level)
         self._whims = Wobble(generator(level.seed, "pilot"), 2, shortest=16, longest=48)
         self._heading = crowd.heading + math.radians(uav.yaw)
         self._extra_altitude = 0.0
@@ -183,12 +188,19 @@ class Uav:
         self._tremor = Wobble(rng, 3, shortest=0.14, longest=0.45)
         self._lurch = Wobble(rng, 3, shortest=0.4, longest=1.1)
         self._gusts = Wobble(rng, 1, shortest=2, longest=7)
+        self._before, self._dt = self._flight.gimbal, 1.0
 
     def step(self, crowd: Subject, dt: float) -> None:
+        self._before, self._dt = self._flight.gimbal, dt
         self._flight.step(crowd, dt)
 
-    def camera(self, time: float) -> Pose:
-        place, altitude, yaw, pitch = self._flight.gimbal
+    def camera(self, time: float, later: float = 0) -> Pose:
+        """At `time`, to which it has been stepped, or a small part of a step `later`."""
+        place, altitude, yaw, pitch = (
+            now + (now - before) * later / self._dt
+            for now, before in zip(self._flight.gimbal, self._before, strict=True)
+        )
+        time += later
         # Scaled so that the three angles together have an RMS of `jitter`.
         strength = 0.8 * math.radians(self._uav.jitter) * (1 + 0.55 * self._gusts(time)[0])
         shake = strength * (self._tremor(time) + self._lurch(time))

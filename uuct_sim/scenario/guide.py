@@ -5,16 +5,33 @@ import math
 
 import numpy as np
 
+from uuct_sim.errors import UuctError
 from uuct_sim.level.schema import Crowd
+from uuct_sim.scenario import routing
 from uuct_sim.scenario.motion import Wobble, at_most, facing, shortest_turn
+from uuct_sim.scenario.places.surroundings import Surroundings, large_ones
 
 ACCELERATION, BRAKING = 1.0, 1.8  # m/s²
 TURNING_RADIUS = 3.5  # metres
 
 
+def _is_clear(start: complex, way: complex, surroundings: Surroundings) -> bool:
+    """Of buildings and other large obstacles."""
+    points = start + way * np.linspace(0, 1, 8)
+    return bool(routing.clearances(points, large_ones(surroundings.obstacles_near(points, 1))).min() > 0)
+
+
+def _check_path(path: list[complex], surroundings: Surroundings) -> None:
+    for number, point in enumerate(path):
+        if not surroundings.is_open and not _is_clear(point, 0j, surroundings):
+            raise UuctError(f"crowd.path.{number} lies inside a building or in water, for this seed. Move the point.")
+
+
 class Guide:
-    def __init__(self, crowd: Crowd, rng: np.random.Generator) -> None:
+    def __init__(self, crowd: Crowd, surroundings: Surroundings, rng: np.random.Generator) -> None:
+        self._surroundings = surroundings
         self._path = [complex(point) for point in crowd.path]
+        _check_path(self._path, surroundings)
         self._loop = crowd.loop
         self._next = 1
         self._course = math.radians(crowd.heading)
@@ -40,9 +57,21 @@ class Guide:
             if heading is None:
                 wanted_speed = 0.0
             else:
+                heading += self._detour(heading)
                 self.heading += at_most(shortest_turn(heading - self.heading), self.speed * dt / TURNING_RADIUS)
         self.speed += min(max(wanted_speed - self.speed, -BRAKING * dt), ACCELERATION * dt)
         self.position += self.velocity * dt
+
+    def _detour(self, heading: float) -> float:
+        """The turn that leads past a building in the way."""
+        if self._surroundings.is_open:
+            return 0.0
+        if self._path:
+            way = self._path[min(self._next, len(self._path) - 1)] - self.position
+            if abs(way) < routing.PARTY_FORESIGHT and _is_clear(self.position, way, self._surroundings):
+                return 0.0  # any building lies beyond the next point
+        wish = facing(heading)
+        return cmath.phase(routing.lead_round(self._surroundings, self.position, self.velocity, wish) / wish)
 
     def _free_heading(self, time: float) -> float:
         return self._course + self._meander * float(self._bends(time)[0])

@@ -9,6 +9,13 @@ import numpy as np
 
 from uuct_sim.compiled import Array
 
+GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))  # a sunflower's, which spreads points evenly
+
+
+def as_rows(places: Array) -> Array:
+    """Rows of x and y."""
+    return places.view(np.float64).reshape(-1, 2)
+
 
 def facing(angle: float) -> complex:
     return cmath.rect(1, angle)

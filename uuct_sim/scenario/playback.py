@@ -5,6 +5,7 @@ import math
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,11 +13,14 @@ from uuct_sim.compiled import Array
 from uuct_sim.geometry import Pose
 from uuct_sim.level import Level
 from uuct_sim.scenario import footsteps
+from uuct_sim.scenario.bystanders import Bystanders, Route
 from uuct_sim.scenario.cast import Person, draw_cast
 from uuct_sim.scenario.crowd import Crowd
 from uuct_sim.scenario.flight import Uav
+from uuct_sim.scenario.places.surroundings import Surroundings
 
 LEAD_IN_SECONDS = 2  # played before frame 0, so that it shows people in mid-stride
+BUILT_REACH = 250  # metres, and more from higher up
 STEPS_PER_SECOND = 30  # at least
 
 
@@ -27,6 +31,7 @@ class State:
     index: int
     camera: Pose
     walkers: Array  # of `footsteps.WALKER`; person n has id n + 1
+    sweep: tuple[Pose, Pose] | None = None  # the camera as the shutter opens and as it closes, unless that is instant
 
     @property
     def positions(self) -> Array:
@@ -46,12 +51,31 @@ def _rehearse(crowd: Crowd, seconds: float) -> Array:
     return np.concatenate(outline)
 
 
+def _walk_route(crowd: Crowd, seconds: float, dt: float) -> Route:
+    """Exactly where a crowd with no bystanders goes."""
+    times, centres, headings, half_width = [], [], [], crowd.half_width
+    while crowd.time < seconds + 1:
+        times.append(crowd.time)
+        centres.append(crowd.places[crowd.main].mean())
+        headings.append(crowd.guide.heading)
+        for _ in range(15):
+            crowd.step(dt)
+    return Route(np.array(times), np.array(centres), np.array(headings), half_width)
+
+
 class _Playhead:
-    def __init__(self, level: Level, cast: list[Person], index: int) -> None:
+    def __init__(self, level: Level, cast: list[Person], surroundings: Surroundings, index: int) -> None:
         self.index = index
         self._frame_seconds = 1 / level.camera.fps
         self._substeps = math.ceil(STEPS_PER_SECOND / level.camera.fps)
-        self._crowd = Crowd(level, start_time=index * self._frame_seconds)
+        self._shutter = min(level.camera.shutter, self._frame_seconds)
+        self._crowd = Crowd(level, surroundings, start_time=index * self._frame_seconds)
+        self.route = np.zeros(0, complex)
+        if level.bystander_ids or not surroundings.is_open:
+            route = _walk_route(copy.deepcopy(self._crowd), level.duration, self._frame_seconds / self._substeps)
+            self.route = route.centres
+            if level.bystander_ids:
+                self._crowd.add(Bystanders(level, route, surroundings))
         subject = self._crowd.as_subject()
         if level.uav.mode == "fixed" and level.uav.position is None:
             subject = subject._replace(places=_rehearse(copy.deepcopy(self._crowd), level.duration))
@@ -70,7 +94,9 @@ class _Playhead:
     def play(self, stop: int) -> Iterator[State]:
         for index in range(self.index, stop):
             self.advance_to(index)
-            yield State(index, self._uav.camera(index * self._frame_seconds), self._walkers.copy())
+            time, half = index * self._frame_seconds, self._shutter / 2
+            sweep = (self._uav.camera(time, -half), self._uav.camera(time, half)) if half else None
+            yield State(index, self._uav.camera(time), self._walkers.copy(), sweep)
 
     def _follow_with_feet(self) -> None:
         footsteps.walk(self._walkers, self._crowd.places, self._crowd.headings, self._frame_seconds)
@@ -80,11 +106,21 @@ class Scenario:
     """A level in motion. Frames count from 0; the lead-in has negative numbers, from `first_index`."""
 
     def __init__(self, level: Level) -> None:
-        self.cast = draw_cast(level.seed, level.crowd.people)
+        self.cast = draw_cast(level)
+        self._level, self._surroundings = level, Surroundings(level)
         self.first_index = -LEAD_IN_SECONDS * level.camera.fps
-        self._beginning = _Playhead(level, self.cast, self.first_index)
+        self._beginning = _Playhead(level, self.cast, self._surroundings, self.first_index)
         self._bookmark = copy.deepcopy(self._beginning)
         self._lock = threading.Lock()
+
+    def things(self) -> list[Array]:
+        """What stands anywhere near the crowd's walk or the UAV's own points, plot by plot."""
+        uav = self._level.uav
+        corners = np.array([complex(point) for point in (*uav.waypoints, uav.position) if point], np.complex128)
+        legs = [np.linspace(start, end, int(abs(end - start) / 50) + 2) for start, end in pairwise(corners)]
+        highest = max(uav.altitude, *(change.altitude or 0 for change in uav.timeline), 0)
+        route = np.concatenate([self._beginning.route, corners, *legs])
+        return self._surroundings.things_near(route, BUILT_REACH + highest)
 
     def states(self, start: int, stop: int) -> Iterator[State]:
         """The same states for any split into ranges. Asking in rising order plays the gaps only once."""

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from uuct_sim.server import camera_calls, flight_calls, world_calls  # noqa: F401  (they fill METHODS)
+from uuct_sim.server import camera_calls, flight_calls, weather_calls, world_calls  # noqa: F401  (they fill METHODS)
 from uuct_sim.server.arguments import CallFailed
 from uuct_sim.server.calls import METHODS
 from uuct_sim.server.world import World

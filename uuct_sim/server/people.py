@@ -19,10 +19,11 @@ SMALLEST_POOL = 64  # of people who wait to be posed: enough for any seed of a s
 
 class People:
     def __init__(self, level: Level, posed: bool) -> None:
-        self.cast = draw_cast(level.seed, max(level.crowd.people, SMALLEST_POOL * posed))
+        self.cast, scenario = draw_cast(level, at_least=SMALLEST_POOL * posed), Scenario(level)
+        self.things = scenario.things()
         self.rows = {name: row for row, name in enumerate(actor_names(len(self.cast)))}
         self._placement, self._frame_seconds = Placement(level.unreal), 1 / level.camera.fps
-        self._script = None if posed else Scenario(level).states(0, sys.maxsize)
+        self._script = None if posed else scenario.states(0, sys.maxsize)
         self._walkers = footsteps.new_walkers([person.stature for person in self.cast])
         # Where each actor has been put. Those who wait to be posed stand in ranks ahead of the vehicle.
         ranks, files = np.divmod(np.arange(len(self.cast)), math.ceil(math.sqrt(len(self.cast))))

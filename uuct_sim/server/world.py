@@ -58,7 +58,10 @@ class World:
         self.cameras |= zip((*wire.CAMERA_NAMES, *"01234"), 2 * cameras, strict=True)
 
         self.stencils = {name: _first_stencil(name) for name in (GROUND, SKY, self.vehicle_name, *self.people.rows)}
-        self._renderer = Renderer(build_scene(level, self.people.cast), self.width, self.height)
+        self._level = level
+        self.hour: float | None = None  # as set by a client, like the weather
+        self.has_weather, self.fog = False, 0.0
+        self.relight()
         self.render(cameras[0])  # compiles now, and not during a client's first call
         self.paused = False
         self._played_until: float | None = None  # the script waits for the first call
@@ -67,6 +70,12 @@ class World:
     def time_stamp(self) -> int:
         """A multirotor's clock stops during a pause. The other mode keeps wall time."""
         return FIRST_TIME_STAMP + round(self.drone.seconds * 1e9) if self.multirotor else time.time_ns()
+
+    def relight(self) -> None:
+        changes = {"fog": self.fog} if self.has_weather else {}
+        changes |= {} if self.hour is None else {"time": self.hour}
+        level = self._level.model_copy(update={"light": self._level.light.model_copy(update=changes)})
+        self._renderer = Renderer(build_scene(level, self.people.cast, self.people.things), self.width, self.height)
 
     def camera_pose(self, camera: Camera) -> Pose:
         return self.vehicle @ camera.socket @ camera.on_socket
@@ -101,9 +110,9 @@ class World:
             self.vehicle = pose
 
     def render(self, camera: Camera, without: Array | None = None) -> tuple[Array, Array, Array]:
-        """As `Renderer.render`. `without` is a mask of people to leave out."""
+        """Colour, ids and depth. `without` is a mask of people to leave out."""
         walkers = self.people.as_they_stand()
         if without is not None:
             walkers["lift"][without] = -100
         pose = self.camera_pose(camera).moved(self.vehicle_start - self.origin)
-        return self._renderer.render(pose, self.intrinsics(camera), walkers)
+        return self._renderer.render(pose, self.intrinsics(camera), walkers)[:3]

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 
 from uuct_sim.errors import UuctError
 from uuct_sim.level import Level
+from uuct_sim.simulators.abilities import require_able
 from uuct_sim.simulators.protocol import Simulator
 
-__all__ = ["Simulator", "distinct_simulators", "open_simulator", "simulator_kind"]
+__all__ = ["Simulator", "distinct_simulators", "open_simulator", "require_able", "simulator_kind"]
 
 
 def simulator_kind(address: str) -> str:

@@ -9,6 +9,8 @@ from uuct_sim.geometry import Intrinsics
 
 class Simulator(Protocol):
     people: list[str]  # the name of person n + 1; it grows if people appear during the capture
+    bystanders: tuple[int, ...]  # the ids of those who never join the target
+    has_extents: bool  # whether frames have them
     has_ids: bool  # or else people share a colour
     positions: Positions  # where `Frame.positions` come from
     # Whether a frame depends only on its number, so that ranges may run at once, in threads.

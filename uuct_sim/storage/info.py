@@ -46,6 +46,7 @@ class SequenceInfo(BaseModel):
     positions: Positions = "simulator"
     has_camera: bool = True
     has_checksums: bool = False
+    has_extents: bool = False
     repeated_frames: int = 0
     simulator: str
     seed: int | None
@@ -59,6 +60,16 @@ class SequenceInfo(BaseModel):
     @property
     def has_ids(self) -> bool:
         return self.segmentation == "each"
+
+    @property
+    def has_whole_people(self) -> bool:
+        """Whether each visible person can be matched with their full box and head."""
+        return self.has_extents and self.has_ids
+
+    @property
+    def label_files(self) -> list[str]:
+        """Those that annotation writes."""
+        return [*files.LABELS, *[files.ABSENCE] * self.has_whole_people]
 
     @property
     def tables(self) -> list[str]:

@@ -55,6 +55,12 @@ class Sequence:
     def groups(self) -> pd.DataFrame:
         return tables.read_boxes(self.path / files.GROUPS)
 
+    def extents(self) -> pd.DataFrame:
+        """For each frame and id, what `Frame.extents` held."""
+        if not self.info.has_extents:
+            raise UuctError(f"{self.path} has no full boxes or head points. Only the built-in simulator gives them.")
+        return pd.concat(tables.read_extents(self.path / files.POSITIONS), ignore_index=True)
+
     def cameras(self) -> list[Pose]:
         _, places, quaternions = tables.read_camera(self.path / files.CAMERA, len(self))
         return list(map(Pose.from_quaternion, places, quaternions))
@@ -62,7 +68,7 @@ class Sequence:
     def file_names(self) -> list[str]:
         """Every file that a finished capture leaves, as a path within the folder."""
         frames = [files.frame_name(layer, index) for layer in self.info.layers for index in range(len(self))]
-        return [*frames, *self.info.tables, *files.LABELS, files.INFO]
+        return [*frames, *self.info.tables, *self.info.label_files, files.INFO]
 
     def require_complete(self) -> None:
         if not self.info.complete:

@@ -52,7 +52,7 @@ def first_difference(stored: Any, wanted: Any, key: str = "") -> str:
 def begin(folder: Path, info: SequenceInfo) -> None:
     """Mark the folder as an unfinished sequence, without labels or tables that a loader might trust."""
     write_info(folder, info)
-    for stale in (*files.LABELS, *info.tables):
+    for stale in (*info.label_files, *info.tables):
         (folder / stale).unlink(missing_ok=True)
     for layer in info.layers:
         (folder / files.LAYERS[layer][0]).mkdir(exist_ok=True)
@@ -91,7 +91,7 @@ def write_tables(folder: Path, info: SequenceInfo, journal: Journal) -> None:
         for name in info.tables:
             draft = opened.enter_context(files.replacing(folder / name))
             texts[name] = opened.enter_context(draft.open("w", encoding="ascii", newline="\n"))
-            texts[name].write(tables.header(name, info.layers))
+            texts[name].write(tables.header(name, info.layers, info.has_extents))
         for entry in journal.entries():
             for name, text in texts.items():
                 text.write(entry.rows[name])

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 def find_pool(session: Session, level: Level) -> list[str]:
-    pattern, needed = level.unreal.actors, level.crowd.people
+    pattern, needed = level.unreal.actors, level.people
     actors = session.actors(pattern)
     if len(actors) < needed:
         raise UuctError(
@@ -44,7 +44,7 @@ class PosedCrowd:
     def __init__(self, stage: Stage) -> None:
         self._stage, level = stage, stage.level
         self._pool, self._placement = find_pool(stage.session, level), Placement(level.unreal)
-        self.people = self._pool[: level.crowd.people]
+        self.people = self._pool[: level.people]
         self.has_ids = can_tell_apart(level, len(self.people))
         self._ids = {actor: number if self.has_ids else 1 for number, actor in enumerate(self.people, 1)}
         self._foot_errors = dict.fromkeys(self._pool, 0.0)  # how far below its place each actor's feet were

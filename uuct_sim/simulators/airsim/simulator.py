@@ -12,6 +12,7 @@ import numpy as np
 from uuct_sim.errors import UuctError
 from uuct_sim.frame import MOST_REPEATS, Frame
 from uuct_sim.level import Level
+from uuct_sim.simulators.abilities import require_able
 from uuct_sim.simulators.airsim.camera import NoGoodFrame
 from uuct_sim.simulators.airsim.images import ALL_LAYERS, Shot, StaleFrame
 from uuct_sim.simulators.airsim.locating import Picture
@@ -19,6 +20,8 @@ from uuct_sim.simulators.airsim.posed_crowd import PosedCrowd
 from uuct_sim.simulators.airsim.session import Session
 from uuct_sim.simulators.airsim.stage import Stage
 from uuct_sim.simulators.airsim.unreal_crowd import UnrealCrowd
+from uuct_sim.simulators.airsim.weather import set_light
+from uuct_sim.simulators.sensor import Sensor
 
 NOTICEABLE_MOVE = 0.02  # metres
 NOTICEABLE_PIXELS = 100  # of people; fewer might move without changing the picture
@@ -29,10 +32,12 @@ log = logging.getLogger(__name__)
 @contextmanager
 def visit(url: str, level: Level, timeout: float) -> Iterator[Session]:
     """The level's map, paused. However the block ends, the simulator is left running and as it was found."""
+    require_able("airsim", level)
     with closing(Session(url, timeout)) as session:
         if level.unreal.map:
             session.load_map(level.unreal.map)
         session.pause()
+        set_light(session, level.light)
         yield session
 
 
@@ -48,13 +53,14 @@ class _Taken(NamedTuple):
 
 
 class AirSimSimulator:
-    independent_frames = False
+    independent_frames = has_extents = False
 
     def __init__(self, stage: Stage) -> None:
         self._stage, self._fps = stage, stage.level.camera.fps
         self._crowd = (PosedCrowd if stage.level.crowd.driver == "posed" else UnrealCrowd)(stage)
         self.intrinsics, self.people = stage.camera.intrinsics, self._crowd.people
         self.has_ids, self.positions = self._crowd.has_ids, self._crowd.positions
+        self.bystanders, self._sensor = stage.level.bystander_ids, Sensor(stage.level)
         self._last: _Taken | None = None
 
     def frames(self, start: int, stop: int) -> Iterator[Frame]:
@@ -70,7 +76,7 @@ class AirSimSimulator:
                     'would be repeats. Lower camera.fps, keep "ClockSpeed" at 1, or use uav.flight = "posed".'
                 )
             if frame.index >= start:
-                yield frame
+                yield replace(frame, colour=self._sensor.develop(frame.colour, frame.index))
         if self._stage.level.uav.flight == "real":
             log.info("%d of %d frames repeat the one before, to keep exactly %d FPS.", repeats, stop, self._fps)
 

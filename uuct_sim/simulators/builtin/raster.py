@@ -7,11 +7,12 @@ A sample is one integer, nearness << TAG_BITS | tag, or 0 where nothing is drawn
 therefore a maximum. The tag names the face and the cell of its colour grid.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from uuct_sim.compiled import Array, f32, i32, inlined, kernel, u64
+from uuct_sim.compiled import Array, f32, i32, inlined, kernel, lean_kernel, u64
 from uuct_sim.simulators.builtin.lanes import GRID, LANES, PIXELS, SAMPLE_PLACES, TAG_BITS, paint_lanes
 
 SAMPLES = len(SAMPLE_PLACES)
@@ -49,6 +50,20 @@ def new_samples(height: int, width: int) -> Array:
 @inlined
 def along_row(matrix: Array, row: int, x: float, y: float, z: float) -> float:
     return matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
+
+
+@lean_kernel
+def touches_view(projection: Array, shape: tuple[int, int], centre: tuple[float, float, float], radius: float) -> bool:
+    """Whether a sphere reaches inside all four side planes of the view."""
+    for axis in range(2):
+        for sign, edge in ((1, 0), (-1, shape[1 - axis])):
+            a = sign * (projection[axis, 0] - edge * projection[2, 0])
+            b = sign * (projection[axis, 1] - edge * projection[2, 1])
+            c = sign * (projection[axis, 2] - edge * projection[2, 2])
+            d = sign * (projection[axis, 3] - edge * projection[2, 3])
+            if a * centre[0] + b * centre[1] + c * centre[2] + d < -radius * math.sqrt(a * a + b * b + c * c):
+                return False
+    return True
 
 
 @kernel

@@ -30,7 +30,7 @@ def new_taps(count: int) -> Taps:
 
 def texel_pairs(texels: Array) -> Array:
     """A view in which entry n holds texels n and n + 1, so that one load fetches both."""
-    return np.ndarray(texels.size - 1, np.uint64, texels, strides=(4,))
+    return np.ndarray(texels.size - 1, f"u{2 * texels.itemsize}", texels, strides=(texels.itemsize,))
 
 
 @lean_kernel

@@ -76,7 +76,9 @@ def shade_ground(shadow_map: ShadowMap, boxes: Array, light: Sunlight, colour: A
                     lit = colour[u64(y), u64(x)]
                     red, green, blue = (shaded[0, lit >> 16 & 255], shaded[1, lit >> 8 & 255], shaded[2, lit & 255])
                     dark = u32(u32(red) << 16 | u32(green) << 8 | u32(blue))
-                    colour[u64(y), u64(x)] = blend(lit, dark, u32(raster.coverage_weight(i32(COVERED[bits]))))
+                    sun_left = 256 - (lit >> 24)  # the scenery may have taken some already
+                    weight = raster.coverage_weight(i32(COVERED[bits])) * sun_left >> 8
+                    colour[u64(y), u64(x)] = blend(lit, dark, u32(weight))
                     cover[u64(y + MARGIN), u64(x + MARGIN)] = 0
 
 

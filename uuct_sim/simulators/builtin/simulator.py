@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from uuct_sim.errors import UuctError
 from uuct_sim.frame import Frame, Positions, with_ids
 from uuct_sim.geometry import Intrinsics
 from uuct_sim.level import Level
 from uuct_sim.scenario import Scenario, State
+from uuct_sim.simulators.abilities import require_able
 from uuct_sim.simulators.builtin.renderer import Renderer, build_scene
+from uuct_sim.simulators.sensor import Sensor, blur
 
 
 def actor_names(count: int) -> list[str]:
@@ -17,34 +18,33 @@ def actor_names(count: int) -> list[str]:
 
 
 class BuiltinSimulator:
-    independent_frames = True
+    independent_frames = has_extents = True
     positions: Positions = "simulator"
 
     def __init__(self, level: Level, colour: bool = True) -> None:
-        if level.uav.flight == "real":
-            raise UuctError('uav.flight = "real" needs AirSim\'s flight controller. Give --sim airsim://HOST:PORT.')
-        if level.unreal.map and level.crowd.driver == "unreal":
-            raise UuctError(
-                f"This level's people belong to the Unreal map {level.unreal.map} (unreal.map). "
-                "Give --sim airsim://HOST:PORT."
-            )
+        require_able("builtin", level)
         self._level, self._colour = level, colour
         self.has_ids = level.crowd.ids == "each"
         self._scenario = Scenario(level)
-        self._scene = build_scene(level, self._scenario.cast)
+        self._scene = build_scene(level, self._scenario.cast, self._scenario.things())
+        self._sensor = Sensor(level)
         self.intrinsics = Intrinsics.from_fov(level.camera.width, level.camera.height, level.camera.fov)
-        self.people = actor_names(level.crowd.people)
+        self.people = actor_names(level.people)
+        self.bystanders = level.bystander_ids
 
-    def frames(self, start: int, stop: int) -> Iterator[Frame]:
-        return self._render(self._scenario.states(start, stop))
+    def frames(self, start: int, stop: int, colour: bool = True) -> Iterator[Frame]:
+        return self._render(self._scenario.states(start, stop), colour and self._colour)
 
-    def _render(self, states: Iterable[State]) -> Iterator[Frame]:
+    def _render(self, states: Iterable[State], in_colour: bool) -> Iterator[Frame]:
         camera = self._level.camera
-        renderer = Renderer(self._scene, camera.width, camera.height, self._colour)
+        renderer = Renderer(self._scene, camera.width, camera.height, in_colour)
         for state in states:
-            colour, ids, depth = renderer.render(state.camera, self.intrinsics, state.walkers)
+            colour, ids, depth, extents = renderer.render(state.camera, self.intrinsics, state.walkers)
+            if in_colour and state.sweep:
+                colour = blur(colour, depth, state.camera, state.sweep, self.intrinsics)
+            if in_colour:
+                colour = self._sensor.develop(colour, state.index)
             if not self.has_ids:
                 ids = (ids > 0).view(np.uint8)
-            yield Frame(
-                state.index, state.index / camera.fps, state.camera, colour, ids, depth, with_ids(state.positions)
-            )
+            time, positions = state.index / camera.fps, with_ids(state.positions)
+            yield Frame(state.index, time, state.camera, colour, ids, depth, positions, extents=extents)

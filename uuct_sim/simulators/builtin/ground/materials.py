@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from uuct_sim.compiled import inlined, lerp, smoothstep
-from uuct_sim.simulators.builtin.ground.layouts import GroundStyle, Site, brick_band, site_at
-from uuct_sim.simulators.builtin.ground.patterns import Rgb, cell_dice, fraction, inside, line, mix, scaled, stripes
+from uuct_sim.scenario.places.layouts import GroundStyle, Site, brick_band, site_at
+from uuct_sim.scenario.places.patterns import Rgb, cell_dice, fraction, inside, line, mix, scaled, stripes
 from uuct_sim.simulators.builtin.noise import CLOUDY, GRIT, ROUGH, SOFT, channel
 
 KERB_WIDTH = 0.2
@@ -37,7 +37,7 @@ def _fade(distance: float, reach: float) -> float:
 
 
 @inlined
-def _grass(style: GroundStyle, site: Site, grain: Grain) -> Rgb:
+def grass(style: GroundStyle, site: Site, grain: Grain) -> Rgb:
     broad, medium, fine = grain.broad, grain.medium, grain.fine
     which_blades = smoothstep(-0.2, 0.2, channel(medium, CLOUDY))
     blades = lerp(channel(grain.blades, 0), channel(grain.other_blades, 0), which_blades)
@@ -74,7 +74,7 @@ def _slabs(x: float, y: float, texel: float, length: float, width: float, first:
 
 
 @inlined
-def _disc(x: float, y: float, cell: float, chance: float, radius: float, texel: float) -> tuple[float, float]:
+def disc(x: float, y: float, cell: float, chance: float, radius: float, texel: float) -> tuple[float, float]:
     """Some cells hold a disc. The share of the texel under it, and the distance from its centre."""
     place_x, place_y, present = cell_dice(x / cell, y / cell)
     if present > chance:
@@ -86,14 +86,14 @@ def _disc(x: float, y: float, cell: float, chance: float, radius: float, texel: 
 
 
 @inlined
-def _paving(style: GroundStyle, x: float, y: float, texel: float, site: Site, grain: Grain) -> Rgb:
+def paving(style: GroundStyle, x: float, y: float, texel: float, site: Site, grain: Grain) -> Rgb:
     broad, medium, fine = grain.broad, grain.medium, grain.fine
     grey = 0.82 * style.stone[1]
     colour = _slabs(x, y, texel, 0.6, 0.3, style.stone, (1.04 * grey, grey, 0.95 * grey))
     band = brick_band(style, x, y, texel)
     if band > 0:
         colour = mix(colour, _slabs(x, y, texel, 0.2, 0.1, DARK_BRICK, RED_BRICK), band)
-    lid, from_lid = _disc(x, y, 14.0, 0.6, 0.34, texel)
+    lid, from_lid = disc(x, y, 14.0, 0.6, 0.34, texel)
     if lid > 0:
         ribs = stripes(from_lid, 0.1, 0.035, texel)
         colour = mix(colour, scaled(IRON, 1.3 - 0.7 * ribs), lid)
@@ -101,7 +101,7 @@ def _paving(style: GroundStyle, x: float, y: float, texel: float, site: Site, gr
     colour = mix(colour, KERB, inside(from_edge, texel))
 
     dirt = smoothstep(0.15, 0.7, channel(medium, CLOUDY) + 0.5 * channel(fine, ROUGH) + 0.5 * channel(broad, CLOUDY))
-    gum, _ = _disc(x, y, 0.77, 0.2, 0.022, texel)
+    gum, _ = disc(x, y, 0.77, 0.2, 0.022, texel)
     gain = (1 + 0.16 * channel(fine, GRIT) + 0.16 * channel(fine, ROUGH)) * (1 - 0.25 * dirt) * (1 - 0.45 * gum)
     gain *= (1 - 0.25 * _fade(from_edge, 1.6)) * (1 - 0.5 * line(from_edge, 0.015, texel))
     return scaled(colour, gain)
@@ -114,9 +114,9 @@ def albedo(style: GroundStyle, x: float, y: float, texel: float, grain: Grain) -
     road = inside(site.into_road, texel)
     colour = (0.0, 0.0, 0.0)
     if lawn < 1 and road < 1:
-        colour = _paving(style, x, y, texel, site, grain)
+        colour = paving(style, x, y, texel, site, grain)
     if road > 0:
         colour = mix(colour, _asphalt(x, y, texel, site, grain), road)
     if lawn > 0:
-        colour = mix(colour, _grass(style, site, grain), lawn)
+        colour = mix(colour, grass(style, site, grain), lawn)
     return scaled(colour, 1 + 0.2 * channel(grain.broad, SOFT) + 0.16 * channel(grain.medium, ROUGH))

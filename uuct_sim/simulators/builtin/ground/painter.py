@@ -12,12 +12,13 @@ import numpy as np
 from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, lean_kernel, u32, u64
 from uuct_sim.frame import FARTHEST_DEPTH_CM
 from uuct_sim.geometry import Pose
+from uuct_sim.scenario.places.layouts import GroundStyle
 from uuct_sim.simulators.builtin.ground import sky, tiles
-from uuct_sim.simulators.builtin.ground.layouts import GroundStyle
 from uuct_sim.simulators.builtin.ground.sky import value_at
 from uuct_sim.simulators.builtin.light import Sunlight, blend
 from uuct_sim.simulators.builtin.raster import Picture
 from uuct_sim.simulators.builtin.sampling import FRACTION_BITS, Mapping, Row, Taps, interpolate, locate, new_taps
+from uuct_sim.simulators.builtin.scenery.layout import Scenery
 
 BLOCK_WIDTH, BLOCK_HEIGHT = 64, 32
 EVEN_ENOUGH = 1.15  # the largest ratio of depths within a block
@@ -34,8 +35,8 @@ class Scratch(NamedTuple):
 
 
 class GroundPainter:
-    def __init__(self, style: GroundStyle, light: Sunlight, width: int, height: int) -> None:
-        self._cache = tiles.new_cache(style, light, width * height)
+    def __init__(self, style: GroundStyle, light: Sunlight, scenery: Scenery, width: int, height: int) -> None:
+        self._cache = tiles.new_cache(style, light, scenery, width * height)
         count = BLOCK_WIDTH * BLOCK_HEIGHT
         tile_offsets = np.zeros((MOST_TILES, MOST_TILES), np.uint32)
         self._scratch = Scratch(new_taps(count), tile_offsets, *np.zeros((2, count), np.uint32))
@@ -161,12 +162,12 @@ def _paint(to_ground: Array, rays: Array, cache: tiles.TileCache, scratch: Scrat
         farthest = inverse_depth[2] + min(change_across, 0.0) + min(change_down, 0.0)
         nearest = farthest + abs(change_across) + abs(change_down)
         if nearest < 1 / sky.HIDDEN_FROM:
-            sky.paint_sky(_for_block(rays, left, top), width, cache.textures, scratch.taps, pixels)
+            sky.paint_sky(_for_block(rays, left, top), width, cache.light, cache.textures, scratch.taps, pixels)
         elif nearest <= EVEN_ENOUGH * farthest:
             now += 1
             _paint_ground(mapping, width, cache, scratch, now, pixels)
             if farthest < 1 / sky.CLEAR_UP_TO:
-                sky.add_haze(inverse_depth, width, pixels)
+                sky.add_haze(inverse_depth, width, cache.light.heavens[0], pixels)
         elif abs(change_across) > abs(change_down):
             blocks.append((left, top, width // 2, height))
             blocks.append((left + width // 2, top, width - width // 2, height))

@@ -1,29 +1,20 @@
-"""The sky, and the haze in which distant ground meets it."""
+"""The sky, the haze in which distant ground meets it, and fog."""
 
 import math
 
 import numpy as np
 
 from uuct_sim.compiled import Array, f32, i32, inlined, lean_kernel, smoothstep, u32
+from uuct_sim.frame import FARTHEST_DEPTH_CM
 from uuct_sim.simulators.builtin import noise
-from uuct_sim.simulators.builtin.light import blend, film
+from uuct_sim.simulators.builtin.light import Sunlight, blend
 from uuct_sim.simulators.builtin.sampling import Mapping, Row, Taps
 
 CLEAR_UP_TO, HIDDEN_FROM = 120.0, 4000.0  # metres of depth
 HALF_HIDDEN = 700.0
+THICKEST_FOG = 0.045  # the share of the light that it takes in a metre
 CLOUD_PERIOD = 9.0  # in heights of the cloud layer
 CLOUDS_FROM = 0.03  # the sine of the elevation under which haze hides the clouds
-
-
-def _pixels(radiances: Array) -> Array:
-    return (np.round(film(radiances)).astype(np.int64) @ [1 << 16, 1 << 8, 1]).astype(np.uint32)
-
-
-_ZENITH, _HORIZON = np.array([0.1, 0.22, 0.56]), np.array([0.62, 0.72, 0.86])
-# By the sine of the elevation, in 1023rds.
-GRADIENT = _pixels(_ZENITH + np.outer(np.exp(-5 * np.linspace(0, 1, 1024)), _HORIZON - _ZENITH))
-HAZE = int(GRADIENT[0])
-CLOUD = int(_pixels(np.array([1.3, 1.3, 1.32])))
 
 
 @inlined
@@ -31,20 +22,37 @@ def value_at(row: Row, x: float, y: float) -> float:
     return row[0] * x + row[1] * y + row[2]
 
 
-@lean_kernel
-def add_haze(inverse_depth: Row, width: int, pixels: Array) -> None:
+@inlined
+def haze_weight(depth: float) -> int:
     whole = (HIDDEN_FROM - CLEAR_UP_TO) / (HIDDEN_FROM - CLEAR_UP_TO + HALF_HIDDEN)
+    air = max(depth - f32(CLEAR_UP_TO), f32(0))
+    return u32(i32(min(f32(256 / whole) * air / (air + f32(HALF_HIDDEN)), f32(256))))
+
+
+@lean_kernel
+def add_haze(inverse_depth: Row, width: int, haze: int, pixels: Array) -> None:
     for row in range(len(pixels) // width):
         line, start = pixels[row * width : (row + 1) * width], f32(value_at(inverse_depth, 0, row))
         for column in range(width):
             depth = f32(1) / (start + f32(inverse_depth[0]) * f32(i32(column)))
-            air = max(depth - f32(CLEAR_UP_TO), f32(0))
-            weight = min(f32(256 / whole) * air / (air + f32(HALF_HIDDEN)), f32(256))
-            line[column] = blend(line[column], u32(HAZE), u32(i32(weight)))
+            line[column] = blend(line[column], u32(haze), haze_weight(depth))
+
+
+def fog_weights(fog: float) -> Array:
+    """For each stored depth, how much of its pixel is fog, in 256ths. No surface is as the furthest."""
+    metres = np.append(np.inf, np.arange(1, FARTHEST_DEPTH_CM + 1) / 100)
+    return np.round(256 * (1 - np.exp(-THICKEST_FOG * fog**1.5 * metres))).astype(np.uint16)
 
 
 @lean_kernel
-def paint_sky(rays: Mapping, width: int, textures: Array, taps: Taps, pixels: Array) -> None:
+def add_fog(weights: Array, fog: int, depth: Array, colour: Array) -> None:
+    for row in range(depth.shape[0]):
+        for column in range(depth.shape[1]):
+            colour[row, column] = blend(colour[row, column], u32(fog), u32(weights[depth[row, column]]))
+
+
+@lean_kernel
+def paint_sky(rays: Mapping, width: int, light: Sunlight, textures: Array, taps: Taps, pixels: Array) -> None:
     """`rays` gives each pixel's direction: x, y, and z down."""
     north, east, down = rays
     height = len(pixels) // width
@@ -60,4 +68,4 @@ def paint_sky(rays: Mapping, width: int, textures: Array, taps: Taps, pixels: Ar
             i = np.uint64(row * width + column)
             cover = smoothstep(0.1, 0.9, noise.channel(pixels[i], noise.CLOUDY)) if cloudy else 0.0
             weight = u32(230 * cover * smoothstep(CLOUDS_FROM, 0.25, rise))
-            pixels[i] = blend(GRADIENT[u32(rise * (len(GRADIENT) - 1))], u32(CLOUD), weight)
+            pixels[i] = blend(light.heavens[u32(rise * (len(light.heavens) - 1))], u32(light.cloud), weight)

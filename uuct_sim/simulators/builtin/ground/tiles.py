@@ -9,12 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from uuct_sim.compiled import Array, inlined, lean_kernel, u32, u64
+from uuct_sim.scenario.places.layouts import BEACH, SNOW, SPORTS, GroundStyle
 from uuct_sim.simulators.builtin import noise
-from uuct_sim.simulators.builtin.ground.layouts import GroundStyle
+from uuct_sim.simulators.builtin.ground.landscapes import landscape_albedo
 from uuct_sim.simulators.builtin.ground.materials import GRAIN_LAYERS, Grain, albedo
 from uuct_sim.simulators.builtin.light import Sunlight, to_pixel
 from uuct_sim.simulators.builtin.sampling import Taps, new_taps, texel_pairs
+from uuct_sim.simulators.builtin.scenery.layout import Scenery
+from uuct_sim.simulators.builtin.scenery.shade import shade_square
 
+LANDSCAPES = (BEACH, SNOW, SPORTS)
 FINEST_TEXEL = 1 / 160  # metres
 # Each level doubles a texel's area, not its side. Painting waits on memory, and with scales this close
 # a picture needs little more than one texel a pixel.
@@ -35,13 +39,15 @@ class TileCache(NamedTuple):
     last_used: Array  # [slot]
     slots: Array  # [level][y][x]: the slot that last took this tile, or one a whole wrap away
     style: GroundStyle
-    light: tuple[float, float, float]
+    light: Sunlight
+    scenery: Scenery
     textures: Array
     taps: Taps  # scratch memory for baking
     grains: Array
+    shading: Array  # points in the sun's axes, then their shares of sun and of sky
 
 
-def new_cache(style: GroundStyle, light: Sunlight, pixels: int) -> TileCache:
+def new_cache(style: GroundStyle, light: Sunlight, scenery: Scenery, pixels: int) -> TileCache:
     count = TEXELS_PER_PIXEL * pixels // TILE**2 + 512
     texels = np.zeros((count, STRIDE * STRIDE), np.uint32)
     return TileCache(
@@ -51,10 +57,12 @@ def new_cache(style: GroundStyle, light: Sunlight, pixels: int) -> TileCache:
         last_used=np.zeros(count, np.int64),
         slots=np.zeros((LEVELS, WRAP, WRAP), np.int32),
         style=style,
-        light=light.on_ground,
+        light=light,
+        scenery=scenery,
         textures=noise.noise_textures(),
         taps=new_taps(STRIDE * STRIDE),
         grains=np.zeros((len(GRAIN_LAYERS), STRIDE * STRIDE), np.uint32),
+        shading=np.zeros((5, STRIDE * STRIDE), np.float32),
     )
 
 
@@ -72,9 +80,19 @@ def _read_ahead(cache: TileCache, slot: int) -> None:
     cache.grains[0, 0] = checksum  # stored only so that the compiler keeps the reads
 
 
+@inlined
+def _shaded_pixel(colour: tuple[float, float, float], light: Sunlight, sun: float, sky: float) -> int:
+    """Its fourth byte says how much of the sun is gone, so that a person's shadow does not take it again."""
+    direct = sun * (0.6 + 0.4 * sky) * light.direction[2]
+    red = colour[0] * (sky * light.sky[0] + direct * light.sun[0])
+    green = colour[1] * (sky * light.sky[1] + direct * light.sun[1])
+    blue = colour[2] * (sky * light.sky[2] + direct * light.sun[2])
+    return u32(to_pixel(red, green, blue) | u32(255 * (1 - sun)) << 24)
+
+
 @lean_kernel
 def _bake(cache: TileCache, level: int, tile_x: int, tile_y: int, out: Array) -> None:
-    style, grains, (red_light, green_light, blue_light) = cache.style, cache.grains, cache.light
+    style, grains, (red_light, green_light, blue_light) = cache.style, cache.grains, cache.light.on_ground
     texel = texel_size(level)
     first_x, first_y = ((tile_x * TILE + 0.5) * texel + style.shift_x, (tile_y * TILE + 0.5) * texel + style.shift_y)
     for layer, (period, angle) in enumerate(GRAIN_LAYERS):
@@ -85,12 +103,23 @@ def _bake(cache: TileCache, level: int, tile_x: int, tile_y: int, out: Array) ->
         noise.sample(
             cache.textures, texture, (u, v, (0.0, 0.0, 1.0)), texel / period, STRIDE, cache.taps, grains[layer]
         )
+    has_scenery, sun, sky = len(cache.scenery.things) > 0, cache.shading[3], cache.shading[4]
+    if has_scenery:
+        corner = first_x - style.shift_x, style.shift_y - first_y
+        shade_square(cache.scenery, corner, texel, STRIDE, cache.shading, sun, sky)
     for row in range(STRIDE):
         for column in range(STRIDE):
             i = u64(row * STRIDE + column)
             grain = Grain(grains[0, i], grains[1, i], grains[2, i], grains[3, i], grains[4, i])
-            red, green, blue = albedo(style, first_x + column * texel, first_y + row * texel, texel, grain)
-            out[i] = to_pixel(red * red_light, green * green_light, blue * blue_light)
+            x, y = first_x + column * texel, first_y + row * texel
+            if style.kind in LANDSCAPES:
+                red, green, blue = landscape_albedo(style, x, y, texel, grain)
+            else:
+                red, green, blue = albedo(style, x, y, texel, grain)
+            if has_scenery:
+                out[i] = _shaded_pixel((red, green, blue), cache.light, sun[i], sky[i])
+            else:
+                out[i] = to_pixel(red * red_light, green * green_light, blue * blue_light)
 
 
 @lean_kernel

@@ -9,7 +9,8 @@ from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, u32, u64
 from uuct_sim.frame import FARTHEST_DEPTH_CM
 from uuct_sim.simulators.builtin import raster
 from uuct_sim.simulators.builtin.lanes import TAG_BITS
-from uuct_sim.simulators.builtin.light import GROUND_BOUNCE, SKY, SUN, Sunlight, blend, to_pixel
+from uuct_sim.simulators.builtin.light import GROUND_BOUNCE, Sunlight, blend, to_pixel
+from uuct_sim.simulators.builtin.people.extents import widen
 from uuct_sim.simulators.builtin.people.figures import Figures, Mesh
 from uuct_sim.simulators.builtin.people.rotations import Vector, dot, length, plus, times, vector_at
 from uuct_sim.simulators.builtin.people.wardrobe import ALBEDO_STEPS
@@ -24,6 +25,7 @@ class View(NamedTuple):
     projection: Array
     focal: float
     altitude: float
+    origin: tuple[float, float]  # in the scenery's axes
 
 
 @kernel
@@ -100,8 +102,8 @@ def illuminate(points: Array, mesh: Mesh, sunshine: Array, light: Sunlight, view
         rim = max(f32(1) - abs(dot(normal, to_camera)), f32(0)) ** 3
         packed = i32(f32(LIGHT_STEPS) * (f32(0.03) * direct * gloss + f32(0.02) * ambient * rim)) << 48
         for channel in range(3):
-            from_sun = f32(SUN[channel]) * direct * (f32(0.6) + f32(0.4) * openness)
-            from_sky = f32(1.15 * SKY[channel]) * upward
+            from_sun = f32(light.sun[channel]) * direct * (f32(0.6) + f32(0.4) * openness)
+            from_sky = f32(1.15 * light.sky[channel]) * upward
             from_ground = f32(GROUND_BOUNCE[channel] * light.on_ground[channel]) * (f32(1) - upward)
             packed |= i32(f32(LIGHT_STEPS) * (from_sun + (from_sky + from_ground) * ambient)) << 16 * channel
         lights[i] = packed
@@ -147,18 +149,18 @@ def _hidden_up_to(depth_cm: float, patch: raster.Patch) -> int:
 
 @kernel
 def draw(
-    points: Array,
+    screen: Array,
     mesh: Mesh,
     lights: Array,
     palette: Array,
     person_id: int,
-    view: View,
     samples: Array,
     picture: raster.Picture,
+    tallies: Array,
 ) -> None:
     colour, ids, depth = picture
     faces, cells = mesh.faces, mesh.cells.reshape(-1)
-    screen = raster.project(points, view.projection)
+    tally = tallies[person_id]
     patch = raster.rasterise(screen, screen[2], faces, colour.shape, samples)
     face_lights, columns = np.empty(len(faces), np.int64), np.empty(patch.width + 1, u32)
     for face in range(len(faces)):
@@ -180,5 +182,15 @@ def draw(
 
             centre = raster.sample_at(samples, patch, row, columns[i], raster.CENTRE)
             own_cm = np.floor(f32(100) / raster.nearness_of(centre, patch) + f32(0.5))
-            if (centre != 0) & (own_cm <= behind_cm):
+            if centre == 0:
+                continue
+            tally["inside"] += 1
+            widen(
+                tally["box"], patch.left + columns[i], patch.top + row, patch.left + columns[i] + 1, patch.top + row + 1
+            )
+            if own_cm > behind_cm:
+                tally["screened"] += ids[pixel] == 0
+            else:
+                tallies[ids[pixel]]["shown"] -= 1
+                tally["shown"] += 1
                 ids[pixel], depth[pixel] = person_id, i32(own_cm) if own_cm <= FARTHEST_DEPTH_CM else 0

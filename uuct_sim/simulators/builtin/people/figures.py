@@ -1,5 +1,6 @@
 """Builds a cast's meshes at every level of detail, packed into flat arrays for the kernels."""
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ DETAIL_SHARES = (1, 0.4, 0.17, 0.08)  # of the faces, at each level of detail
 DETAIL_LIMITS = (160.0, 85.0, 28.0)  # a stature of fewer pixels than each of these takes the next level
 FEWEST_FACES = 20  # of a piece
 MOST_OUTFITS = 96  # further people wear the cuts of earlier ones, in colours of their own
+FEWEST_OUTFITS = 8  # for each sex, for children and for uniforms, before any is worn twice
 BONES_PER_VERTEX = 3
 
 VERTEX = np.dtype(
@@ -106,14 +108,26 @@ def make_meshes(outfit: Outfit) -> list[Mesh]:
     return meshes
 
 
-def build_figures(seed: int, cast: list[Person]) -> Figures:
-    """Person n looks the same whatever the size of the cast."""
-    outfits = [draw_outfit(generator(seed, "outfit", n), person.female) for n, person in enumerate(cast[:MOST_OUTFITS])]
-    worn = list(range(len(outfits)))
-    by_sex = {sex: [n for n, outfit in enumerate(outfits) if outfit.build.female == sex] for sex in (False, True)}
-    for n, person in enumerate(cast[MOST_OUTFITS:]):
-        worn.append(by_sex[person.female][n % len(by_sex[person.female])])
+def _hand_out_outfits(seed: int, cast: list[Person], ground: str) -> tuple[list[Outfit], list[int]]:
+    """The outfits, and which of them each person wears."""
+    outfits, worn, suitable = list[Outfit](), list[int](), defaultdict[tuple[object, ...], list[int]](list)
+    for n, person in enumerate(cast):
+        choices = suitable[person.female, person.child, person.uniform != "none"]
+        if person.double_of is not None:
+            worn.append(worn[person.double_of])
+        elif n >= MOST_OUTFITS and len(choices) >= FEWEST_OUTFITS:
+            worn.append(choices[(n - MOST_OUTFITS) % len(choices)])
+        else:
+            choices.append(len(outfits))
+            worn.append(len(outfits))
+            outfits.append(draw_outfit(generator(seed, "outfit", n), person, ground))
+    return outfits, worn
 
+
+def build_figures(seed: int, cast: list[Person], ground: str) -> Figures:
+    """Person n looks the same whatever the size of the cast. People dress for the kind of ground."""
+    outfits, worn = _hand_out_outfits(seed, cast, ground)
+    looks = [n if person.double_of is None else person.double_of for n, person in enumerate(cast)]
     meshes = [mesh for outfit in outfits for mesh in make_meshes(outfit)]
     counts = np.array([(len(mesh.vertices), len(mesh.faces)) for mesh in meshes])
     ends = counts.cumsum(axis=0)
@@ -122,7 +136,9 @@ def build_figures(seed: int, cast: list[Person]) -> Figures:
     return Figures(
         meshes=Mesh(np.concatenate(vertices, dtype=VERTEX), np.vstack(faces), np.ascontiguousarray(np.vstack(cells))),
         spans=spans[worn],
-        palettes=np.array([draw_palette(generator(seed, "colours", n)) for n in range(len(cast))]),
+        palettes=np.array([draw_palette(generator(seed, "colours", n), cast[n].uniform) for n in looks]),
         joints=np.array([skeleton.rest_joints(*outfit.build) for outfit in outfits])[worn],
-        manners=np.array([gait.draw_manner(generator(seed, "manner", n)) for n in range(len(cast))], gait.MANNER),
+        manners=np.array(
+            [gait.draw_manner(generator(seed, "manner", n), one.child) for n, one in enumerate(cast)], gait.MANNER
+        ),
     )

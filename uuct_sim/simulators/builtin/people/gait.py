@@ -63,12 +63,13 @@ MANNER = np.dtype(
         ("swing", np.float64),  # of the arms; 1 is usual
         ("holding", np.float64, 2),  # 1 for an arm that is held still
         ("held", np.float64, (2, 4)),
+        ("head_growth", np.float64),  # a child's head is larger for its stature
     ],
     align=True,
 )
 
 
-def draw_manner(rng: np.random.Generator) -> tuple[object, ...]:
+def draw_manner(rng: np.random.Generator, child: bool) -> tuple[object, ...]:
     """One entry of MANNER."""
     habit = choose(rng, {"free": 0.66, "phone": 0.15, "pockets": 0.12, "strap": 0.07})
     arms = HELD_ARMS[habit]
@@ -80,6 +81,7 @@ def draw_manner(rng: np.random.Generator) -> tuple[object, ...]:
         rng.uniform(0.6, 1.4),
         [arm is not None for arm in arms],
         np.radians([arm or (0, 0, 0, 0) for arm in arms]),
+        0.25 * child,
     )
 
 
@@ -241,11 +243,12 @@ def pose_people(walkers: Array, origin: complex, joints: Array, manners: Array) 
             places[which, 0], places[which, 1], places[which, 2] = place
 
             rotation = chain(facing, _stored(rotations, which))
-            shift = times(minus(rotate(facing, place), rotate(rotation, vector_at(rest, which))), stature)
+            size = 1 + manners[person]["head_growth"] * (which == bone.HEAD)
+            shift = times(minus(rotate(facing, place), rotate(rotation, times(vector_at(rest, which), size))), stature)
             columns = (
-                rotate(rotation, (stature, 0.0, 0.0)),
-                rotate(rotation, (0.0, stature, 0.0)),
-                rotate(rotation, (0.0, 0.0, stature)),
+                rotate(rotation, (size * stature, 0.0, 0.0)),
+                rotate(rotation, (0.0, size * stature, 0.0)),
+                rotate(rotation, (0.0, 0.0, size * stature)),
                 plus(shift, (offset.real, -offset.imag, walker["lift"])),
             )
             for column in range(4):

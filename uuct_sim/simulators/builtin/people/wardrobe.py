@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from uuct_sim.compiled import Array
+from uuct_sim.scenario.cast import Person
 from uuct_sim.simulators.builtin.people.body import Build
 
 # sRGB. A colour that stands twice is twice as likely.
@@ -23,6 +24,15 @@ TOPS = (
 BOTTOMS = "18191c 18191c 1e2738 2a3a55 3f5676 6e86a3 45474b 77787a a8977a 4a4c39 d5cfc2 4b3a2e"
 SHOES = "e8e6e0 e8e6e0 18181a 18181a 4a3324 707276 27324a"
 BAGS = BOTTOMS + " 8a2a2a"
+UNIFORMS = {  # top and bottom
+    "red": "c02a28 18191c",
+    "orange": "ee7418 1e2738",
+    "yellow": "e8cc2a 1e2738",
+    "green": "2f8a48 e0ded8",
+    "blue": "2a58b8 e0ded8",
+    "white": "e6e4df 1e2738",
+    "black": "1b1c1f 18191c",
+}
 
 SHADES = np.geomspace(0.4, 1.36, 16)  # folds, seams and features darken or lighten a material by one of these
 ALBEDO_STEPS = 4096
@@ -69,7 +79,27 @@ def choose(rng: np.random.Generator, shares: Mapping[str, float]) -> str:
     return list(shares)[rng.choice(len(shares), p=list(shares.values()))]
 
 
-def draw_outfit(rng: np.random.Generator, female: bool) -> Outfit:
+def draw_outfit(rng: np.random.Generator, person: Person, ground: str) -> Outfit:
+    outfit = _everyday_outfit(rng, person.female)
+    if ground in ("beach", "sports-field"):
+        outfit = _summery(outfit, rng)
+    elif ground == "snow":
+        outfit = outfit._replace(top="coat" if rng.random() < 0.4 else "jacket", pattern="plain", bottom="trousers")
+    if person.child:
+        outfit = outfit._replace(build=Build(False, 0.2), bag=outfit.bag.replace("side", "none"))
+    if person.uniform != "none":
+        bottom = "shorts" if ground in ("beach", "sports-field") else "trousers"
+        top = {"snow": "jacket", "beach": "tee", "sports-field": "tee"}.get(ground, "long sleeves")
+        outfit = outfit._replace(top=top, pattern="plain", bottom=bottom, hat="none", bag="none")
+    return outfit
+
+
+def _summery(outfit: Outfit, rng: np.random.Generator) -> Outfit:
+    bottom = "shorts" if outfit.bottom == "trousers" and rng.random() < 0.75 else outfit.bottom
+    return outfit._replace(top="tee", pattern=outfit.pattern.replace("open", "plain"), bottom=bottom)
+
+
+def _everyday_outfit(rng: np.random.Generator, female: bool) -> Outfit:
     top = choose(rng, {"tee": 0.42, "long sleeves": 0.2, "jacket": 0.28, "coat": 0.1})
     if top in ("jacket", "coat"):
         pattern = choose(rng, {"open": 0.7, "plain": 0.3})
@@ -95,18 +125,24 @@ def draw_outfit(rng: np.random.Generator, female: bool) -> Outfit:
     )
 
 
-def _pick(rng: np.random.Generator, colours: str) -> Array:
-    display = np.array(list(bytes.fromhex(rng.choice(colours.split())))) / 255
-    return np.clip(display * rng.uniform(0.92, 1.08) + rng.normal(0, 0.006, 3), 0.03, 0.92) ** 2.2
+def _linear(colour: str, gain: float = 1, cast: Array | float = 0) -> Array:
+    return np.clip(np.array(list(bytes.fromhex(colour))) / 255 * gain + cast, 0.03, 0.92) ** 2.2
 
 
-def _pick_worn(rng: np.random.Generator, colours: str) -> Array:
+def _dulled(colour: Array) -> Array:
     """Real cloth is duller than its swatch, and never pure black."""
-    colour = _pick(rng, colours)
     return 0.72 * (0.82 * colour + 0.18 * colour.mean()) + 0.008
 
 
-def draw_palette(rng: np.random.Generator) -> Array:
+def _pick(rng: np.random.Generator, colours: str) -> Array:
+    return _linear(rng.choice(colours.split()), rng.uniform(0.92, 1.08), rng.normal(0, 0.006, 3))
+
+
+def _pick_worn(rng: np.random.Generator, colours: str) -> Array:
+    return _dulled(_pick(rng, colours))
+
+
+def draw_palette(rng: np.random.Generator, uniform: str) -> Array:
     """The linear albedo for each cell value, as three 16-bit fields so that samples can be summed at once."""
     skin, top, accent = _pick(rng, SKINS), _pick_worn(rng, TOPS), _pick_worn(rng, TOPS)
     colours = {
@@ -119,6 +155,8 @@ def draw_palette(rng: np.random.Generator) -> Array:
         Material.HAT: _pick_worn(rng, TOPS),
         Material.UNDERSHIRT: 0.32 * accent + 0.48 * accent[1],
     }
+    if uniform != "none":
+        top, colours[Material.BOTTOM] = (_dulled(_linear(colour)) for colour in UNIFORMS[uniform].split())
     materials = np.vstack([[colours[key] for key in sorted(colours)], np.linspace(top, accent, ACCENT_STEPS + 1)])
     albedos = (materials[:, None] * SHADES[:, None]).clip(0, 1).reshape(-1, 3)
     return np.round(albedos * ALBEDO_STEPS).astype(np.int64) @ [1, 1 << 16, 1 << 32]

@@ -5,14 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uuct_sim.compiled import inlined, lerp
+from uuct_sim.compiled import Array, inlined, kernel, lerp
 from uuct_sim.level import Level
 from uuct_sim.randomness import generator
-from uuct_sim.simulators.builtin.ground.patterns import Rgb, cell_dice, fraction, line, stripes
+from uuct_sim.scenario.places.patterns import Rgb, cell_dice, fraction, line, stripes
 
-KINDS = ("plaza", "promenade", "park", "asphalt")
-PLAZA, PROMENADE, PARK, ASPHALT = range(4)
+KINDS = ("plaza", "promenade", "park", "asphalt", "street", "sports-field", "beach", "snow")
+PLAZA, PROMENADE, PARK, ASPHALT, TOWN, SPORTS, BEACH, SNOW = range(8)
 FAR_OUTSIDE = -1e6
+
+# One period of the street plan: where its two roads lie, and the corner of its block of houses.
+STREET = 72 + 50j
+ROAD_X, ROAD_Y, BLOCK_X, BLOCK_Y = (0.5, 8.5), (0.5, 10.5), 12.5, 22.0
+# One period of the sports grounds, with a pitch in its middle and a track around that.
+GROUNDS = 92 + 72j
+HALF_PITCH = 30.0, 20.0
+TRACK = 3.5, 8.4  # metres past the pitch
+SHORE, BOARDWALK = -13.0, (15.0, 18.6)  # y in the world
+# Where a plan runs along x, the y of it on which the world's origin lies.
+_STARTING_LINES = {"street": 16.8, "sports-field": 49.0, "beach": 30.0}
+BEACH_LINE = _STARTING_LINES["beach"]
 
 
 class GroundStyle(NamedTuple):
@@ -36,7 +48,10 @@ def ground_style(level: Level) -> GroundStyle:
     shift_x, shift_y = rng.uniform(-3000, 3000, 2).tolist()
     warmth, brightness, dryness = rng.uniform((0, 0.92, -0.3), (1, 1.1, 0.2)).tolist()
     stone = 0.27 * brightness, (0.258 - 0.014 * warmth) * brightness, (0.24 - 0.04 * warmth) * brightness
-    return GroundStyle(KINDS.index(level.ground.kind), shift_x, shift_y, stone, dryness)
+    kind = level.ground_kind
+    if kind == "sports-field":  # start on a pitch, and not inside a goal
+        shift_x = GROUNDS.real * round(shift_x / GROUNDS.real) + rng.uniform(24, 40)
+    return GroundStyle(KINDS.index(kind), shift_x, _STARTING_LINES.get(kind, shift_y), stone, dryness)
 
 
 @inlined
@@ -95,21 +110,80 @@ def _car_park(x: float, y: float, texel: float) -> Site:
 
 
 @inlined
+def _street(x: float, y: float, texel: float) -> Site:
+    along, across = fraction(x / STREET.real) * STREET.real, fraction(y / STREET.imag) * STREET.imag
+    into_side, into_main = min(along - ROAD_X[0], ROAD_X[1] - along), min(across - ROAD_Y[0], ROAD_Y[1] - across)
+    from_middle, paint = across - (ROAD_Y[0] + ROAD_Y[1]) / 2, 0.0
+    if into_main > 0.5 and 9.2 < along < 12.2:
+        paint = stripes(from_middle, 1.0, 0.5, texel)  # a crossing
+    elif into_main > 0 and 13.5 < along < 68.5:
+        bays = max(line(into_main - 2.3, 0.1, texel), stripes(along - 13.45, 6.1, 0.1, texel) * (into_main < 2.3))
+        paint = max(bays, line(from_middle, 0.12, texel) * stripes(along, 6.0, 3.0, texel))
+    elif into_side > 0.5 and 14.5 < across < 19:
+        paint = stripes(along - 4.5, 1.0, 0.5, texel)
+    return Site(FAR_OUTSIDE, max(into_side, into_main), paint)
+
+
+@kernel
+def past_pitch(x: float, y: float) -> float:
+    """Metres outside the lawn's inner, rounded rectangle, from a point counted from the pitch's middle."""
+    rounding = 6.0
+    past_x, past_y = abs(x) - HALF_PITCH[0] - 2 + rounding, abs(y) - HALF_PITCH[1] + rounding
+    return math.sqrt(max(past_x, 0.0) ** 2 + max(past_y, 0.0) ** 2) + min(max(past_x, past_y), 0.0) - rounding
+
+
+@inlined
+def _outline(x: float, y: float, half_x: float, half_y: float, texel: float) -> float:
+    return line(max(abs(x) - half_x, abs(y) - half_y), 0.12, texel)
+
+
+@inlined
+def _sports_field(x: float, y: float, texel: float) -> Site:
+    """The running track counts as its road."""
+    x, y = (fraction(x / GROUNDS.real) - 0.5) * GROUNDS.real, (fraction(y / GROUNDS.imag) - 0.5) * GROUNDS.imag
+    past, (half_length, half_width) = past_pitch(x, y), HALF_PITCH
+    into_track = min(past - TRACK[0], TRACK[1] - past)
+    if into_track > -0.3:
+        return Site(-into_track - 0.15, into_track, stripes(past - TRACK[0] - 0.05, 1.2, 0.06, texel))
+    paint = _outline(x, y, half_length, half_width, texel)
+    if abs(x) < half_length and abs(y) < half_width:
+        to_goal, from_spot = half_length - abs(x), math.sqrt(x * x + y * y)
+        areas = max(_outline(to_goal, y, 10.0, 12.0, texel), _outline(to_goal, y, 3.5, 5.5, texel))
+        paint = max(paint, areas, line(x, 0.12, texel), line(from_spot - 6, 0.12, texel))
+    return Site(-into_track - 0.15, into_track, paint)
+
+
+@inlined
 def site_at(style: GroundStyle, x: float, y: float, texel: float) -> Site:
     """`x` and `y` include the style's shift."""
     if style.kind == PLAZA:
         return _plaza(x, y)
     if style.kind == PROMENADE:
         return _promenade(x, y - style.shift_y, texel)
-    if style.kind == PARK:
+    if style.kind in (PARK, SNOW):
         return _park(x, y)
+    if style.kind == TOWN:
+        return _street(x, y, texel)
+    if style.kind == SPORTS:
+        return _sports_field(x, y, texel)
+    if style.kind == BEACH:
+        return Site(y - BEACH_LINE - BOARDWALK[1] - 6, FAR_OUTSIDE, 0.0)
     return _car_park(x, y, texel)
+
+
+@kernel
+def lawn_and_road(style: GroundStyle, points: Array) -> tuple[Array, Array]:
+    """How far into each these points of the world are."""
+    lawn, road = np.empty(len(points)), np.empty(len(points))
+    for i in range(len(points)):
+        lawn[i], road[i], _ = site_at(style, points[i].real + style.shift_x, points[i].imag + style.shift_y, 0.1)
+    return lawn, road
 
 
 @inlined
 def brick_band(style: GroundStyle, x: float, y: float, texel: float) -> float:
     """The share of a texel under the bands of brick that divide wide paving."""
-    if style.kind == PARK:
+    if style.kind in (PARK, SPORTS):
         return 0.0
     # Bands lie on whole slabs. Along the promenade they must also keep their place between its edges.
     across = y - np.floor(style.shift_y / 0.3) * 0.3 + 1.2 if style.kind == PROMENADE else y

@@ -1,0 +1,86 @@
+"""What only the renderer knows of each person: their whole outline, how much of it shows, and their head."""
+
+import numpy as np
+
+from uuct_sim.compiled import Array, f32, inlined, kernel
+from uuct_sim.frame import EXTENT_COLUMNS
+from uuct_sim.simulators.builtin import raster
+
+# Counts are of pixel centres, as in the masks. Entry 0 is for the background's id, and is not read.
+TALLY = np.dtype(
+    [
+        ("inside", np.int32),  # the person's pixels, if nothing hid them
+        ("shown", np.int32),
+        ("screened", np.int32),  # behind scenery
+        ("outside", np.float32),  # beyond the picture's edges; negative if that cannot be told
+        ("box", np.int32, 4),  # around those inside and outside
+        ("head", np.float32, 3),  # column, row and depth
+        ("head_shows", np.bool_),
+    ],
+    align=True,
+)
+NO_BOX = (1 << 30, 1 << 30, -(1 << 30), -(1 << 30))
+
+
+def new_tallies(people: int) -> Array:
+    tallies = np.zeros(people + 1, TALLY)
+    tallies["box"], tallies["outside"] = NO_BOX, 1
+    return tallies
+
+
+@inlined
+def widen(box: Array, left: int, top: int, right: int, bottom: int) -> None:
+    box[0], box[1], box[2], box[3] = min(box[0], left), min(box[1], top), max(box[2], right), max(box[3], bottom)
+
+
+@kernel
+def count_outside(screen: Array, faces: Array, shape: tuple[int, int], samples: Array, tally: np.void) -> None:
+    """For a person whom the picture's edge may cut, rasterise them whole. One larger than the picture is shrunk."""
+    left, top = int(np.floor(screen[0].min())), int(np.floor(screen[1].min()))
+    width, height = int(screen[0].max() - left) + 1, int(screen[1].max() - top) + 1
+    if left >= 0 and top >= 0 and left + width <= shape[1] and top + height <= shape[0]:
+        tally["outside"] = 0
+        return
+    if tally["inside"] == 0:
+        return
+    if screen[2].max() >= 1 / raster.NEAR_PLANE:  # partly behind the camera, so the outline has no end
+        tally["outside"] = -1
+        return
+    step = max(-(-width // shape[1]), -(-height // shape[0]))
+    whole = screen.copy()
+    whole[0], whole[1] = (screen[0] - f32(left)) / f32(step), (screen[1] - f32(top)) / f32(step)
+    patch, outside = raster.rasterise(whole, whole[2], faces, shape, samples), 0
+    for row in range(patch.height):
+        for column in range(patch.width):
+            x, y = left + step * (patch.left + column), top + step * (patch.top + row)
+            if raster.sample_at(samples, patch, row, column, raster.CENTRE) and not (
+                0 <= x < shape[1] and 0 <= y < shape[0]
+            ):
+                outside += step * step
+                widen(tally["box"], x, y, x + step, y + step)
+    tally["outside"] = outside
+
+
+@kernel
+def find_heads(tallies: Array, picture: raster.Picture) -> None:
+    """A head shows if its middle's pixel shows that person, or something further away."""
+    rows, columns = picture.ids.shape
+    for person in range(1, len(tallies)):
+        column, row, depth = tallies[person]["head"]
+        if tallies[person]["shown"] and 0 <= column < columns and 0 <= row < rows:
+            pixel = int(row), int(column)
+            behind = picture.depth[pixel] == 0 or picture.depth[pixel] > 100 * depth
+            tallies[person]["head_shows"] = picture.ids[pixel] == person or behind
+
+
+def to_extents(tallies: Array) -> Array:
+    """`Frame.extents`."""
+    tallies, extents = tallies[1:], np.full((len(tallies) - 1, len(EXTENT_COLUMNS)), np.nan)
+    inside, outside = np.maximum(tallies["inside"], 1), tallies["outside"]
+    in_view = tallies["inside"] > 0
+    whole = in_view & (outside >= 0)
+    extents[whole, :4] = tallies["box"][whole]
+    extents[:, 4], extents[:, 6] = tallies["shown"] / inside, tallies["screened"] / inside
+    extents[:, 5] = np.where(outside < 0, np.nan, outside / np.maximum(outside.clip(0) + tallies["inside"], 1))
+    extents[whole, 7:9], extents[:, 9] = tallies["head"][whole, :2], tallies["head_shows"] & whole
+    return extents

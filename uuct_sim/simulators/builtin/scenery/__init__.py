@@ -1,0 +1,1 @@
+"""Trees, buildings, cars and furniture: their models, their shadows, and drawing them."""
