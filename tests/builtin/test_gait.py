@@ -19,7 +19,7 @@ def motion():
     level = load_level("follow", people=12, overrides={"crowd.timeline": TIMELINE, "crowd.meander": 70})
     walkers = np.array([state.walkers for state in Scenario(level).states(0, 900)])
     joints, rng = skeleton.rest_joints(False, 0.2), np.random.default_rng(0)
-    manners = np.array([gait.draw_manner(rng) for _ in range(12)], gait.MANNER)
+    manners = np.array([gait.draw_manner(rng, child=False) for _ in range(12)], gait.MANNER)
     bones = np.array([gait.pose_people(frame, 0j, np.tile(joints, (12, 1, 1)), manners) for frame in walkers])
     return walkers, lambda bone, offset=(0, 0, 0): bones[:, :, bone] @ np.append(joints[bone] + offset, 1)
 

@@ -14,7 +14,8 @@ AREA_PER_PERSON = 1.3  # in squared spacings; tight packing would take 0.87
 class Habits:
     """What differs from one walker to the next."""
 
-    def __init__(self, count: int, spacing: float, rng: np.random.Generator) -> None:
+    def __init__(self, count: int, spacing: float, rng: np.random.Generator, independence: float = 1) -> None:
+        self._independence = independence  # less for companions, who keep step with each other
         self.pace = np.clip(rng.normal(1, 0.1, count), 0.78, 1.22)
         self.reaction = rng.uniform(0.3, 0.6, count)  # seconds
         self.spacing = spacing * rng.uniform(0.95, 1.25, count)
@@ -23,7 +24,8 @@ class Habits:
 
     def own_way(self, time: float) -> Array:
         """Each person's velocity as a multiple of their party's: a little faster or slower, and to one side."""
-        return 1 + 0.2 * (self.pace - 1) + 0.16 * self._surge(time) + 0.09j * self._weave(time)
+        own = self._independence
+        return 1 + own * 0.2 * (self.pace - 1) + own * 0.16 * self._surge(time) + own * 0.09j * self._weave(time)
 
 
 @dataclass

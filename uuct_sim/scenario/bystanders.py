@@ -44,7 +44,7 @@ class Bystanders:
     def __init__(self, level: Level, route: Route, surroundings: Surroundings) -> None:
         self._rng, self._route, self._surroundings = generator(level.seed, "bystanders"), route, surroundings
         self._start = float(route.times[0])
-        self.habits = Habits(level.people - level.crowd.people, SPACING, self._rng)
+        self.habits = Habits(level.people - level.crowd.people, SPACING, self._rng, independence=0.35)
         self._parties: list[_Party] = []
         first = 0
         for entry in level.bystanders:

@@ -99,7 +99,7 @@ def _beach(plot: Plot) -> None:
         for x in np.arange(4, 58, 4.6):
             plot.perhaps(0.7 * (x < 30), "hut", complex(x, behind_walk + 2.2), WEST)
         for x in (10, 30, 50):
-            plot.put("lamp", complex(x, behind_walk - 0.3), WEST)
+            plot.put("lamp", complex(x, behind_walk - 3.3), WEST)
     plot.scatter("sunbeds", 75, between(layouts.SHORE + 7, walk_near - 2), apart=5.5, degrees=WEST)
     plot.scatter("stall", 10, between(walk_near - 5, walk_near - 2), apart=15, degrees=WEST)
     plot.scatter("palm", 16, between(2, walk_near - 1), apart=6)
