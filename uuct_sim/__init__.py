@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from uuct_sim.server import Server, serve
     from uuct_sim.storage.sequence import Sequence
     from uuct_sim.trackers import track
+    from uuct_sim.trackers.training import train
 
 __version__ = "0.2.0"
 __all__ = [
@@ -50,6 +51,7 @@ __all__ = [
     "stream",
     "suites",
     "track",
+    "train",
 ]
 
 # Imported on first use, so that `uuct --help` does not wait for numba and OpenCV.
@@ -79,6 +81,7 @@ _HOMES = {
     "stream": "pipelines.stream",
     "suites": "level",
     "track": "trackers",
+    "train": "trackers.training",
 }
 
 if not TYPE_CHECKING:

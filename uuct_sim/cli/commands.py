@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 
 import uuct_sim
-from uuct_sim.cli import datasets, exporting, options, tracking, viewing
+from uuct_sim.cli import datasets, exporting, options, tracking, training, viewing
 from uuct_sim.errors import UuctError, suggest
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for more in (datasets, exporting, viewing, tracking):
+for more in (datasets, exporting, viewing, tracking, training):
     app.add_typer(more.app)
 
 

@@ -1,0 +1,112 @@
+"""The paper's equations, each on a case small enough to work out here."""
+
+from math import e, exp, sqrt
+
+import numpy as np
+import pytest
+
+pytest.importorskip("torch")
+
+import torch
+
+from uuct_sim.trackers.dimp.crops import Crop
+from uuct_sim.trackers.dimp.optimiser import hinge
+from uuct_sim.trackers.hymp.graph import HybridPooling, Nodes, build_graph, find_nodes, propagate
+from uuct_sim.trackers.training.losses import box_loss, dimp_loss, hymp_loss
+
+pytestmark = pytest.mark.slow
+WHOLE = Crop(np.array([144.0, 144]), 1)
+
+
+def softmax(*values):
+    return [exp(value) / sum(map(exp, values)) for value in values]
+
+
+def three_frames():
+    """Of two people who overlap by a third, then one, then two apart."""
+    return [
+        Nodes(torch.tensor([[1.0, 0], [0, 2]]), torch.tensor([[1, 1 / 3], [1 / 3, 1]])),
+        Nodes(torch.tensor([[3.0, 4]]), torch.ones(1, 1)),
+        Nodes(torch.tensor([[6.0, 8], [5, 0]]), torch.eye(2)),
+    ]
+
+
+def whole_matrix():
+    """Equation 4, for those frames."""
+    (a, b), (c, d), (f, g) = softmax(1, 1 / 3), softmax(1, 0.6), softmax(1, 0)
+    return torch.tensor([[a, b, 1, 0, 0], [b, a, 1, 0, 0], [0, 0, 1, c, d], [0, 0, 0, f, g], [0, 0, 0, g, f]])
+
+
+def test_nodes_are_the_people_in_the_crop_with_their_pooled_features():
+    maps = torch.stack([torch.arange(36.0).expand(36, 36), torch.ones(36, 36)])[None]
+    nodes = find_nodes(maps, WHOLE, np.array([[80.0, 80, 120, 120], [400, 80, 440, 120], [100, 80, 140, 120]]))
+    assert torch.allclose(nodes.features, torch.tensor([[100 / 8 - 0.5, 1], [120 / 8 - 0.5, 1]]))
+    assert torch.allclose(nodes.overlaps, torch.tensor([[1, 1 / 3], [1 / 3, 1]]))
+    assert len(find_nodes(maps, WHOLE, np.tile([80.0, 80, 120, 120], (70, 1))).features) == 50
+    assert find_nodes(maps, WHOLE, np.zeros((0, 4))).features.tolist() == [[0, 0]]
+
+
+def test_equation_2_spatial_edges():
+    spatial = build_graph(three_frames()).spatial
+    assert spatial[0, 0].tolist() == pytest.approx([e / (e + e ** (1 / 3)), e ** (1 / 3) / (e + e ** (1 / 3))])
+    assert spatial[1].tolist() == [[1, 0], [0, 0]]
+
+
+def test_equation_3_temporal_edges():
+    temporal = build_graph(three_frames()).temporal
+    assert temporal[0].tolist() == [[1, 0], [1, 0]]
+    assert temporal[1, 0].tolist() == pytest.approx(softmax(1, 3 / 5))
+
+
+def test_equation_4_the_blocks_act_as_the_whole_matrix():
+    graph, phi = build_graph(three_frames()), whole_matrix()
+    scale = phi.sum(1).rsqrt().diag()
+    values = torch.zeros(3, 2, 5)
+    values[graph.real] = torch.eye(5)
+    assert torch.allclose(propagate(graph, values)[graph.real], scale @ phi @ scale, atol=1e-6)
+    assert propagate(graph, values)[1, 0, 3].item() == pytest.approx(softmax(1, 0.6)[0] / sqrt(2))
+
+
+@torch.no_grad()
+def test_equation_5_graph_convolution_and_its_average():
+    torch.manual_seed(0)
+    pooling, phi = HybridPooling(2, 3), whole_matrix()
+    scale = phi.sum(1).rsqrt().diag()
+    values = torch.cat([nodes.features for nodes in three_frames()]) @ pooling.embed.weight.T
+    for layer in pooling.layers:
+        values = (values + scale @ phi @ scale @ values @ layer.weight.T).relu()
+    expected = torch.stack([values[:2].mean(0), values[2], values[3:].mean(0)])
+    assert torch.allclose(pooling.motion(build_graph(three_frames())), expected, atol=1e-5)
+
+
+@torch.no_grad()
+@pytest.mark.parametrize(("frames", "largest_keys"), [(3, [2, 3]), (1, [2, 0])])
+def test_equations_6_and_7_pool_over_all_frames_but_the_last(frames, largest_keys):
+    pooling = HybridPooling(2, 2)
+    for layer in (pooling.from_filter, pooling.from_motion, pooling.to_filter):
+        torch.nn.init.eye_(layer.weight)
+    motion = torch.zeros(3, 128)
+    motion[:, :2] = torch.tensor([[2, -1], [1, 3], [9, 9]])
+    filters = torch.tensor([[[[1.0, -2]], [[4, 5]]]])  # two channels of two taps
+    expected = [[1 + 1 * largest_keys[0], -2 + 0], [4 + 4 * largest_keys[1], 5 + 5 * largest_keys[1]]]
+    assert pooling(filters, motion[:frames])[0, :, 0].tolist() == expected
+
+
+def test_an_untrained_graph_leaves_the_filter_exactly_as_it_is():
+    pooling, filters = HybridPooling(2, 3), torch.randn(1, 3, 4, 4)
+    assert torch.equal(pooling(filters, pooling.motion(build_graph(three_frames()))), filters)
+
+
+def test_equation_9_the_hinge():
+    residuals = hinge(torch.tensor([0.5, -0.5, 0.5, -0.5]), torch.tensor([0.75, 0.75, 0.04, 0.04]))
+    assert residuals.tolist() == [-0.25, -1.25, 0.5, 0]
+
+
+def test_equation_8_and_the_total_loss():
+    features, centres = torch.ones(1, 3, 1, 1, 1), torch.zeros(1, 3, 2)  # so 2 x 2 scores, each the value of one tap
+    labels = [1, exp(-1 / 1.62), exp(-1 / 1.62), exp(-2 / 1.62)]
+    errors = [np.mean([(score - label) ** 2 for label in labels]) for score in (0, 0.5)]
+    filters = [torch.zeros(1, 1, 4, 4), torch.full((1, 1, 4, 4), 0.5)]
+    assert hymp_loss(filters, features, centres).item() == pytest.approx(10 * 3 * np.mean(errors))
+    assert dimp_loss(filters, features, centres).item() == pytest.approx(100 * sum(errors))
+    assert box_loss(torch.tensor([0.5, 0]), torch.tensor([0.75, 1])).item() == 0.5
