@@ -149,6 +149,16 @@ def test_a_tracker_made_in_python_is_told_apart_by_its_state(project):
         track(Shifted(2))
 
 
+@pytest.mark.slow
+def test_only_deep_spcf_needs_torch(project, monkeypatch):
+    (project / "torch.py").write_text("raise ModuleNotFoundError(name='torch')")
+    monkeypatch.syspath_prepend(project)
+    write_walk(project / "data/a")
+    assert not track("spcf").failures
+    with pytest.raises(UuctError, match=r"spcf-deep needs torch\. Install uuct-sim\[trackers\]"):
+        track("spcf-deep")
+
+
 def test_results_stand_only_for_the_data_that_they_were_made_on(project):
     folder, boxes = write_walk(project / "data/a", 9), project / "out/static/a.txt"
     settings = track("static").runs["a"].settings

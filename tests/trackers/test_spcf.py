@@ -89,6 +89,16 @@ def test_samples_of_a_hidden_target_lose_their_weight(name, purified):
     assert (weights[:, hidden].max(axis=1) < 0.2 * weights[:, 10:14].min(axis=1)).tolist() == [purified] * 2
 
 
+def test_cooperation_draws_the_two_responses_together():
+    gaps = []
+    for name in ("spcf-no-cooperation", "spcf"):
+        tracker = find_recipe(name, {}).make()
+        follow(tracker, scene(walk(6)), walk(6)[0])
+        first, second = tracker.filters.kernels * tracker.filters.filters[:, None]
+        gaps.append(((first - second) ** 2).sum())
+    assert gaps[1] < gaps[0]
+
+
 def test_a_full_memory_drops_the_least_trusted_of_its_oldest_samples():
     random = np.random.default_rng(0)
     filters, look = Filters((8, 8), 1, 1e-4, "median", "linear"), random.normal(size=(3, 8, 8))
