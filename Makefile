@@ -5,11 +5,12 @@ AIRSIM := .venv-airsim
 TOOLKITS := .venv-toolkits
 PIP := pip install --quiet --disable-pip-version-check
 INSTALL := $(BIN)/python -m $(PIP) --editable
+BENCHMARKS ?= airsim_client annotate_speed capture_speed suite_speed export_speed report_speed tracker_speed detector_check
 
 # Values reach the commands through the environment, so spaces and quotes in them stay text.
 option = $(if $(value $(2)),$(1) "$$$(2)")
 required = $(if $(value $(1)),"$$$(1)",$(error Give $(1)=, as in: $(2)))
-$(foreach name,LEVEL SIM SEED FRAMES OUT SEQ FORMAT SUITE CLUSTER,$(eval override export $(name) := $$(value $(name))))
+$(foreach name,LEVEL SIM SEED FRAMES OUT SEQ FORMAT SPLIT SUITE CLUSTER,$(eval override export $(name) := $$(value $(name))))
 
 .PHONY: help capture dataset annotate export test test-all lint bench
 
@@ -27,9 +28,10 @@ dataset: $(VENV)/.core $(if $(value CLUSTER),$(VENV)/.cluster) ## Make uuct70, o
 annotate: $(VENV)/.core ## Regenerate the ground truth of SEQ=folder
 	@$(BIN)/uuct annotate $(call required,SEQ,make annotate SEQ=out/split-merge-0)
 
-export: $(VENV)/.core ## Export SEQ=folder into the dataset OUT=folder; FORMAT=uuct
+export: $(VENV)/.core ## Export SEQ=folder into the dataset OUT=folder; also takes FORMAT=, SPLIT=
 	@$(BIN)/uuct export $(call required,SEQ,make export SEQ=out/split-merge-0 OUT=dataset) \
-		--out $(call required,OUT,make export SEQ=out/split-merge-0 OUT=dataset) $(call option,--format,FORMAT)
+		--out $(call required,OUT,make export SEQ=out/split-merge-0 OUT=dataset) $(call option,--format,FORMAT) \
+		$(call option,--split,SPLIT)
 
 test: $(VENV)/.dev ## Run the quick tests
 	$(BIN)/pytest -q -m "not slow"
@@ -42,10 +44,8 @@ lint: $(VENV)/.dev ## Run ruff and mypy
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: $(VENV)/.bench $(AIRSIM)/.ready ## Time the AirSim client, annotation and capture beside their peers (needs EGL)
-	$(BIN)/python benchmarks/airsim_client.py
-	$(BIN)/python benchmarks/annotate_speed.py
-	$(BIN)/python benchmarks/capture_speed.py
+bench: $(VENV)/.bench $(VENV)/.trackers $(AIRSIM)/.ready ## Run the benchmarks, each against its target (needs EGL)
+	@missed=0; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || missed=1; done; exit $$missed
 
 $(VENV)/.core: setup.cfg
 	@echo "Installing into $(VENV) (once; about a minute)" >&2

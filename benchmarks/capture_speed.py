@@ -1,6 +1,7 @@
 """Times `uuct capture` beside the Panda3D peer, by turns, on every core. docs/benchmarks.md has the method."""
 
 import argparse
+import math
 import os
 import statistics
 import subprocess
@@ -12,9 +13,27 @@ from typing import NamedTuple
 
 import uuct_sim
 from uuct_sim.pipelines.running import count_jobs
+from uuct_sim.scenario.places.furnishing import PLACES
 
 PEER = Path(__file__).with_name("panda3d_peer.py")
-LEAST_RATIO, LONGEST_START_SECONDS, MOST_MEGABYTES_A_WORKER = 5, 10, 1000
+
+
+class Case(NamedTuple):
+    level: str
+    people: int
+    frames: int
+    peer_frames: int
+    least_ratio: float  # 0 for no peer
+    longest_start: float = 10  # seconds
+    most_megabytes: float = 1000  # a worker
+
+
+CASES = [
+    Case("follow", 60, 1860, 100, least_ratio=5),
+    Case("follow", 500, 600, 20, least_ratio=8),
+    Case("follow", 2000, 200, 0, least_ratio=0, longest_start=30, most_megabytes=2000),
+    *(Case(place, 60, 900, 60, least_ratio=3) for place in PLACES),
+]
 
 
 class Run(NamedTuple):
@@ -60,37 +79,45 @@ def time_capture(level: str, *options: str) -> Run:
         )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--level", default="follow")
-    parser.add_argument("--people", type=int, default=60)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--first-seed", type=int, default=100, help="each round takes the next")
-    parser.add_argument("--peer-frames", type=int, default=100)
-    args = parser.parse_args()
-    cores = count_jobs(None)
-
-    print(f"1280x720, {args.people} people, {cores} cores. Compiling first, if needed.", flush=True)
-    time_capture(args.level, "--frames=2", "--people=3")
-    print("seed  peer fps  uuct fps  ratio  first frame  peak memory  people in view")
+def compare(case: Case, seeds: range, cores: int) -> dict[str, bool]:
+    """Prints each round, and returns each claim with whether it was met."""
     runs, ratios = [], []
-    for seed in range(args.first_seed, args.first_seed + args.rounds):
-        peer = time_peer(args.people, args.peer_frames, cores)
-        runs.append(run := time_capture(args.level, f"--people={args.people}", f"--seed={seed}"))
+    for seed in seeds:
+        peer = time_peer(case.people, case.peer_frames, cores) if case.least_ratio else math.nan
+        options = [f"--people={case.people}", f"--seed={seed}", f"--frames={case.frames}", "--set=bystanders=[]"]
+        runs.append(run := time_capture(case.level, *options))
         ratios.append(run.frames_per_second / peer)
         print(
-            f"{seed:4}  {peer:8.1f}  {run.frames_per_second:8.1f}  {ratios[-1]:4.1f}x  {run.first_frame_seconds:9.1f} s"
-            f"  {run.peak_megabytes:8.0f} MB  {run.people_in_view:14.1f}",
+            f"{case.level:12} {case.people:6} {seed:5} {peer:9.1f} {run.frames_per_second:9.1f} {ratios[-1]:5.1f}x"
+            f" {run.first_frame_seconds:10.1f} s {run.peak_megabytes:9.0f} MB {run.people_in_view:15.1f}",
             flush=True,
         )
-
-    ratio, start = statistics.median(ratios), max(run.first_frame_seconds for run in runs)
-    memory = max(run.peak_megabytes for run in runs) / cores
+    name, ratio = f"{case.level}, {case.people} people:", statistics.median(ratios)
+    start, memory = max(run.first_frame_seconds for run in runs), max(run.peak_megabytes for run in runs) / cores
     verdicts = {
-        f"median ratio {ratio:.1f}x (at least {LEAST_RATIO}x)": ratio >= LEAST_RATIO,
-        f"slowest first frame {start:.1f} s (at most {LONGEST_START_SECONDS} s)": start <= LONGEST_START_SECONDS,
-        f"{memory:.0f} MB a worker (under {MOST_MEGABYTES_A_WORKER} MB)": memory < MOST_MEGABYTES_A_WORKER,
+        f"{name} slowest first frame {start:.1f} s (at most {case.longest_start} s)": start <= case.longest_start,
+        f"{name} {memory:.0f} MB a worker (under {case.most_megabytes} MB)": memory < case.most_megabytes,
     }
+    if case.least_ratio:
+        verdicts[f"{name} median ratio {ratio:.1f}x (at least {case.least_ratio}x)"] = ratio >= case.least_ratio
+    return verdicts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("levels", nargs="*", help="only the cases of these levels")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--first-seed", type=int, default=100, help="each round takes the next")
+    args = parser.parse_args()
+    cores, seeds, verdicts = count_jobs(None), range(args.first_seed, args.first_seed + args.rounds), {}
+
+    print(f"1280x720, {cores} cores. Compiling first, if needed.", flush=True)
+    for people in (3, 300):  # ids of one byte and of two
+        time_capture("street", "--frames=2", f"--people={people}")
+    print("level        people  seed  peer fps  uuct fps  ratio  first frame  peak memory  people in view")
+    for case in CASES:
+        if case.level in args.levels or not args.levels:
+            verdicts |= compare(case, seeds, cores)
     for claim, met in verdicts.items():
         print("met:   " if met else "MISSED:", claim)
     sys.exit(not all(verdicts.values()))

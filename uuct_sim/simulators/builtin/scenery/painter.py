@@ -107,13 +107,12 @@ def _rasterise(shapes: Array, listed: Array, left: int, top: int, tile: Tile) ->
 @lean_kernel
 def _write_depth(tile: Tile, left: int, top: int, width: int, height: int, depth: Array) -> None:
     for row in range(height):
+        centres, line = tile.nearness[row * STRIDE + raster.CENTRE :], depth[top + row, left:]
         for column in range(width):
-            nearness = tile.nearness[u64(row * STRIDE + raster.SAMPLES * column + raster.CENTRE)]
-            if nearness > 0:
-                centimetres = i32(min(f32(100) / nearness, f32(1e6)) + f32(0.5))
-                depth[u64(top + row), u64(left + column)] = (
-                    max(centimetres, 1) if centimetres <= FARTHEST_DEPTH_CM else 0
-                )
+            nearness = centres[u64(raster.SAMPLES * column)]
+            centimetres = max(i32(f32(100) / max(nearness, f32(1e-4)) + f32(0.5)), i32(1))
+            own = centimetres if centimetres <= FARTHEST_DEPTH_CM else i32(0)
+            line[column] = own if nearness > 0 else i32(line[column])
 
 
 @kernel
