@@ -1,6 +1,7 @@
 """Redraws the pictures in the README and the docs, with the product."""
 
 from collections import deque
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +20,50 @@ CASES = {
 }
 
 
+CLOSE = {"duration": 8, "uav.drift": 0.3, "place.clutter": 1.4}  # a short walk gathers the bystanders in view
+STREET = {"duration": 14, "uav.drift": 0, "uav.pitch": 38, "uav.altitude": 19, "uav.yaw": 38, "light.sun_azimuth": 230}
+GALLERIES: dict[str, dict[str, tuple[str, int, dict[str, Any]]]] = {
+    "places.jpg": {
+        "plaza": ("plaza", 3, {"uav.pitch": 36}),
+        "park": ("park", 3, {"uav.pitch": 40, "uav.altitude": 20}),
+        "street": ("street", 3, {}),
+        "sports-field": ("sports-field", 3, {"uav.pitch": 32, "uav.yaw": 70}),
+        "beach": ("beach", 3, {"uav.pitch": 33, "uav.altitude": 15}),
+        "snow": ("snow", 3, {"uav.pitch": 34}),
+    },
+    "conditions.jpg": {
+        "light.time = evening": ("beach", 4, {"light.time": "evening", "uav.pitch": 28, "uav.yaw": -50}),
+        "light.time = dusk, camera.noise = 6": ("street", 4, {"light.time": "dusk", "camera.noise": 6}),
+        "light.overcast = 1": ("plaza", 4, {"light.overcast": 1}),
+        "light.fog = 0.55": ("park", 4, {"light.fog": 0.55, "uav.pitch": 30, "uav.altitude": 15}),
+        "camera.shutter = 0.02, uav.jitter = 1": ("plaza", 5, {"camera.shutter": 0.02, "uav.jitter": 1}),
+        "lookalike = true": ("snow", 5, {"bystanders": [{"people": 16, "lookalike": True}], "crowd.people": 16}),
+    },
+}
+
+
+def with_target(frame: uuct_sim.LabelledFrame) -> Array:
+    only_target = replace(frame.labels, groups=[group for group in frame.labels.groups if group.is_target])
+    return drawing.with_boxes(frame.rgb, only_target)
+
+
 def last_frame(level: str, frames: int, **options: Any) -> uuct_sim.LabelledFrame:
     return deque(uuct_sim.stream(level, frames=frames, **options), maxlen=1)[0]
 
 
 def save(name: str, picture: Array) -> None:
-    Image.fromarray(picture).save(FOLDER / name, quality=90, subsampling=0)
+    Image.fromarray(picture).save(FOLDER / name, quality=85)
 
 
 def main() -> None:
-    frame = last_frame("split-merge", 640, seed=7, overrides={"uav.altitude": 13, "uav.pitch": 40, "uav.drift": 0.3})
-    save("split-merge.jpg", drawing.with_boxes(frame.rgb, frame.labels))
+    frame = last_frame("street", 1, seed=7, people=34, overrides=STREET)
+    save("street.jpg", with_target(frame))
+    for name, scenes in GALLERIES.items():
+        cells = []
+        for caption, (level, seed, overrides) in scenes.items():
+            frame = last_frame(level, 1, seed=seed, size=(960, 540), overrides=CLOSE | overrides)
+            cells.append(drawing.with_caption(with_target(frame), caption))
+        save(name, drawing.sheet([cells[:2], cells[2:4], cells[4:]]))
 
     cells = []
     for caption, (frames, people, overrides) in CASES.items():

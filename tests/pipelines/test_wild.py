@@ -13,6 +13,7 @@ from annotation import Box
 from tests.airsim import served
 from tests.helpers import contents, form, recorded
 from uuct_sim import UuctError
+from uuct_sim.frame import EXTENT_COLUMNS
 from uuct_sim.scenario.places.surroundings import Surroundings, large_ones
 from uuct_sim.storage.numbers import as_lines
 
@@ -48,6 +49,14 @@ def test_absence_is_explained_and_occlusion_is_measured(behind_houses):
     assert in_view.query("frame == @last_hidden")["screened"].min() == 1
     assert "OCC" in behind_houses.info.attributes
     assert uuct_sim.check(behind_houses.path, progress=False) == []
+
+
+@pytest.mark.parametrize("seed", [3, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (4, 5))])
+@pytest.mark.parametrize("place", ["plaza", "park", "street", "beach", "snow"])
+def test_scenery_leaves_the_first_view_clear(place, seed):
+    overrides = {"duration": 1, "place.clutter": 2, "bystanders": [], "uav.pitch": 35}
+    (frame,) = uuct_sim.stream(place, seed=seed, frames=1, size=(480, 270), people=12, overrides=overrides)
+    assert frame.extents[:, EXTENT_COLUMNS.index("screened")].mean() < 0.1
 
 
 def test_stored_extents_are_the_streamed_ones_and_hold_the_visible_boxes(captured):

@@ -22,7 +22,7 @@ def placed(kind, seed=0, **keys):
 
 def nearest_obstacle(level, places):
     """By plain geometry, apart from the product's own."""
-    obstacles = Surroundings(level).obstacles_near(places.ravel(), 1)
+    obstacles = Scenario(level)._surroundings.obstacles_near(places.ravel(), 1)
     local = (places.reshape(-1, 1) - obstacles["place"]) / obstacles["facing"]
     past_end, past_side = np.abs(local.real) - obstacles["half_length"], np.abs(local.imag) - obstacles["half_width"]
     return np.hypot(past_end.clip(0), past_side.clip(0)).min()

@@ -17,7 +17,7 @@ from uuct_sim.scenario.bystanders import Bystanders, Route
 from uuct_sim.scenario.cast import Person, draw_cast
 from uuct_sim.scenario.crowd import Crowd
 from uuct_sim.scenario.flight import Uav
-from uuct_sim.scenario.places.surroundings import Surroundings
+from uuct_sim.scenario.places.surroundings import FirstView, Surroundings
 
 LEAD_IN_SECONDS = 2  # played before frame 0, so that it shows people in mid-stride
 BUILT_REACH = 250  # metres, and more from higher up
@@ -107,11 +107,21 @@ class Scenario:
 
     def __init__(self, level: Level) -> None:
         self.cast = draw_cast(level)
-        self._level, self._surroundings = level, Surroundings(level)
+        self._level = level
         self.first_index = -LEAD_IN_SECONDS * level.camera.fps
+        self._surroundings = Surroundings(level, self._first_view() if level.place.kind != "none" else None)
         self._beginning = _Playhead(level, self.cast, self._surroundings, self.first_index)
         self._bookmark = copy.deepcopy(self._beginning)
         self._lock = threading.Lock()
+
+    def _first_view(self) -> FirstView:
+        """As it is on bare ground, which is near enough."""
+        alone = self._level.model_copy(update={"bystanders": []})
+        playhead = _Playhead(alone, self.cast[: alone.people], Surroundings(alone, bare=True), self.first_index)
+        playhead.advance_to(0)
+        (state,) = playhead.play(1)
+        x, y, z = state.camera.position
+        return FirstView(complex(x, y), -z, state.walkers["place"])
 
     def things(self) -> list[Array]:
         """What stands anywhere near the crowd's walk or the UAV's own points, plot by plot."""

@@ -1,7 +1,7 @@
 """A level's place, plot by plot. A plot depends only on the seed and on where it is."""
 
 from functools import lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -11,18 +11,37 @@ from uuct_sim.randomness import generator
 from uuct_sim.scenario.places import layouts
 from uuct_sim.scenario.places.furnishing import PLACES
 from uuct_sim.scenario.places.plot import Plot
-from uuct_sim.scenario.places.things import OBSTACLE
+from uuct_sim.scenario.places.things import KINDS, OBSTACLE
 
 Cell = complex  # a plot's column and row
 LARGE = 2.5  # metres from an obstacle's middle to its side; whole parties go round these together
 NO_OBSTACLES = np.zeros(0, OBSTACLE)
+MOST_SIGHT_LINES = 200
 _HALF_SEA = 50_000.0
 
 
+class FirstView(NamedTuple):
+    """Where the camera and the crowd are in the first frame."""
+
+    camera: complex
+    altitude: float
+    people: Array
+
+
+def _in_the_way(things: Array, view: FirstView) -> Array:
+    """Which things stand over a line of sight."""
+    heights, radii = (np.array([kind.cover for kind in KINDS.values()])[things["kind"]] * things["scale"][:, None]).T
+    people = view.people[:: len(view.people) // MOST_SIGHT_LINES + 1, None]
+    under_top = (view.camera - people) * np.minimum(heights / view.altitude, 1) + 1e-9
+    along = ((things["place"] - people) / under_top).real.clip(0, 1)
+    return (np.abs(people + along * under_top - things["place"]) < radii).any(axis=0)
+
+
 class Surroundings:
-    def __init__(self, level: Level) -> None:
-        self._level, self._style = level, layouts.ground_style(level)
-        self._place = PLACES.get(level.place.kind)
+    def __init__(self, level: Level, first_view: FirstView | None = None, bare: bool = False) -> None:
+        """Nothing that grows or is put up by chance hides the `first_view`, from which a tracker must start."""
+        self._level, self._style, self._first_view = level, layouts.ground_style(level), first_view
+        self._place = None if bare else PLACES.get(level.place.kind)
         self._origin = -complex(self._style.shift_x, self._style.shift_y)  # of the ground's pattern, in the world
         self._start = complex(level.crowd.path[0]) if level.crowd.path else 0j
         sea = (1j * (layouts.SHORE + 2 - _HALF_SEA), 1, _HALF_SEA, _HALF_SEA)
@@ -72,7 +91,11 @@ class Surroundings:
         corner = self._origin + complex(cell.real * size.real, cell.imag * size.imag)
         plot = Plot(self._style, corner, size, self._start, self._level.place.clutter, rng)
         self._place.furnish(plot)
-        return plot.contents
+        things, obstacles = plot.contents
+        if self._first_view is None:
+            return things, obstacles
+        removed = _in_the_way(things, self._first_view)
+        return things[~removed], obstacles[~np.isin(obstacles["place"], things["place"][removed])]
 
     def _gather(self, cells: tuple[Cell, ...]) -> Array:
         return np.concatenate([self._everywhere, *(self._plot(cell)[1] for cell in cells)])
