@@ -21,7 +21,7 @@ CASES = {
 
 
 CLOSE = {"duration": 8, "uav.drift": 0.3, "place.clutter": 1.4}  # a short walk gathers the bystanders in view
-STREET = {"duration": 14, "uav.drift": 0, "uav.pitch": 38, "uav.altitude": 19, "uav.yaw": 38, "light.sun_azimuth": 230}
+STREET = {"duration": 30, "uav.drift": 0, "uav.pitch": 38, "uav.altitude": 19, "uav.yaw": 38, "light.sun_azimuth": 230}
 GALLERIES: dict[str, dict[str, tuple[str, int, dict[str, Any]]]] = {
     "places.jpg": {
         "plaza": ("plaza", 3, {"uav.pitch": 36}),
@@ -56,7 +56,7 @@ def save(name: str, picture: Array) -> None:
 
 
 def main() -> None:
-    frame = last_frame("street", 1, seed=7, people=34, overrides=STREET)
+    frame = last_frame("street", 1, seed=3, people=34, overrides=STREET)
     save("street.jpg", with_target(frame))
     for name, scenes in GALLERIES.items():
         cells = []

@@ -145,6 +145,9 @@ def test_an_edited_suite_a_foreign_folder_and_a_folder_in_use_are_refused(suite,
 def test_check_misses_a_whole_sequence_and_only_makes_it_again(suite, generated, tmp_path):
     copy = shutil.copytree(generated, tmp_path / "copy", ignore=shutil.ignore_patterns("jitter-3"))
     assert [fault.problem for fault in uuct_sim.check(copy)] == [f"{copy}/jitter-3 is missing, or was never started."]
+    for use in (uuct_sim.export, uuct_sim.report, uuct_sim.evaluate):
+        with pytest.raises(UuctError, match="lacks its sequence jitter-3"):
+            use(copy, tmp_path / "out")
     assert uuct_sim.plan(suite, copy).frames_to_make == 40
     assert [sequence.name for sequence in uuct_sim.generate(suite, copy, only="*3")] == ["jitter-3"]
     assert contents(copy) == contents(generated)

@@ -20,6 +20,7 @@ from uuct_sim.exporters.yolo import Yolo
 from uuct_sim.pipelines.running import compile_notice, count_jobs, progress_bar
 from uuct_sim.storage.info import Split
 from uuct_sim.storage.sequence import PathLike, find_sequences
+from uuct_sim.storage.suite_folder import require_whole_suite
 
 log = logging.getLogger(__name__)
 FORMATS: dict[str, type[Format]] = {
@@ -44,6 +45,7 @@ def export(
     if not masks and format.lower() != Coco.name:
         raise UuctError("--no-masks is for --format coco.")
     form = FORMATS[format.lower()](Options(_read_split(split), masks, copy, count_jobs(jobs)))
+    require_whole_suite(Path(path))
     sequences, folder = find_sequences(path), Path(out)
     for sequence in sequences:
         checks.check_source(sequence, form, folder)

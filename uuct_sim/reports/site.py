@@ -20,6 +20,7 @@ from uuct_sim.storage import files
 from uuct_sim.storage.locking import claimed
 from uuct_sim.storage.sequence import PathLike, Sequence, find_sequences
 from uuct_sim.storage.spreadsheets import as_text
+from uuct_sim.storage.suite_folder import require_whole_suite
 
 MARKER, INDEX, RESULTS, PLOTS = "report.json", "index.html", "results.html", "plots"
 _OPTIONAL_FILE = re.compile(
@@ -50,6 +51,7 @@ def report(
 
     With `results`, a second page scores every tracker there, or only `trackers`, by `protocol`.
     """
+    require_whole_suite(Path(path))
     sequences, site, threads = find_sequences(path), Path(out), count_jobs(jobs)
     for sequence in sequences:
         sequence.require_complete()

@@ -33,6 +33,7 @@ class Clip:
     numbers: range | None = None  # of its frames, where the folder is known to hold others too
     attributes: tuple[str, ...] = ()
     other_names: tuple[str, ...] = ()  # that toolkits give its results
+    split: str = "test"
 
     def __len__(self) -> int:
         return len(self.truth)

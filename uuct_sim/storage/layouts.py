@@ -1,5 +1,6 @@
 """Finds the clips of a dataset: our own sequences, OTB-style folders, or UAV123's layout."""
 
+import logging
 import os
 import re
 from pathlib import Path
@@ -11,6 +12,7 @@ from uuct_sim.storage.box_files import are_boxes, read_truth
 from uuct_sim.storage.clips import Clip
 from uuct_sim.storage.frame_ranges import otb_range, uav123_ranges
 from uuct_sim.storage.sequence import PathLike, Sequence
+from uuct_sim.storage.suite_folder import require_whole_suite
 from uuct_sim.storage.text import read_text
 
 # The order of the flags in each benchmark's att/NAME.txt.
@@ -20,13 +22,17 @@ FLAGS = {
     "OTB": ("IV", "OPR", "SV", "OCC", "DEF", "MB", "FM", "IPR", "OV", "BC", "LR"),
 }
 _FRAMES = files.LAYERS["rgb"][0]
+log = logging.getLogger(__name__)
 
 
 def find_clips(path: PathLike) -> list[Clip]:
-    """The sequence at `path`, or all those of the dataset there."""
+    """The sequence at `path`, those that a text file names, or those of the dataset there."""
     root = Path(os.path.normpath(Path(path).absolute()))
+    if root.suffix.lower() == ".txt" and root.is_file():
+        return _listed_clips(root)
     if not root.is_dir():
         raise UuctError(f"{path} is not a folder. Give a sequence, or a folder of sequences.")
+    require_whole_suite(root)
     if (root / "data_seq").is_dir():
         clips = _uav123_clips(_uav123_boxes(root))
     elif root.parent.name == "anno" and (root.parents[1] / "data_seq").is_dir():
@@ -37,6 +43,29 @@ def find_clips(path: PathLike) -> list[Clip]:
         raise UuctError(
             f"{path} holds no sequences. Each needs {_FRAMES}/ and {files.TARGET}; UAV123 needs data_seq/ and anno/."
         )
+    return _of_one_split(clips, root)
+
+
+def _of_one_split(clips: list[Clip], root: Path) -> list[Clip]:
+    """Sequences that trackers learn from would flatter their scores."""
+    if len({clip.split for clip in clips}) == 1:
+        return clips
+    if not (tests := [clip for clip in clips if clip.split == "test"]):
+        raise UuctError(f"{root} mixes train and val sequences. Give a list of names in it, such as val.txt.")
+    log.info("Of the %d sequences in %s, the %d of the test split are used.", len(clips), root, len(tests))
+    return tests
+
+
+def _listed_clips(path: Path) -> list[Clip]:
+    """Of folders beside the file, one a line."""
+    folders = {folder.name: folder for folder in path.parent.glob("*/")}
+    clips = []
+    for name in dict.fromkeys(filter(None, map(str.strip, read_text(path).splitlines()))):
+        if not (found := _folder_clips(folders[name]) if name in folders else []):
+            raise UuctError(f"{path} names {name[:80]!r}, which is not a sequence beside it.")
+        clips += found
+    if not clips:
+        raise UuctError(f"{path} names no sequence. Give a sequence, or a folder of sequences.")
     return clips
 
 
@@ -53,7 +82,8 @@ def _folder_clips(folder: Path) -> list[Clip]:
     sequence = Sequence(folder)
     sequence.require_complete()
     truth, numbers = _truth(folder / files.TARGET, len(sequence)), range(1, len(sequence) + 1)
-    return [Clip(sequence.name, truth, folder / _FRAMES, numbers, tuple(sequence.info.attributes))]
+    attributes, split = tuple(sequence.info.attributes), sequence.info.split or "test"
+    return [Clip(sequence.name, truth, folder / _FRAMES, numbers, attributes, split=split)]
 
 
 def _otb_clips(folder: Path) -> list[Clip]:

@@ -23,6 +23,17 @@ def read_suite_info(folder: Path) -> SuiteInfo:
         raise UuctError(f"{folder / files.SUITE} does not describe a suite's folder.") from None
 
 
+def require_whole_suite(folder: Path) -> None:
+    """A run that stopped early leaves no trace of the sequences that it had not started, but for their names."""
+    if (folder / files.SUITE).is_file():
+        for name in read_suite_info(folder).sequences:
+            if not (folder / name / files.INFO).is_file():
+                raise UuctError(
+                    f"{folder} lacks its sequence {name}. Run the same generate command again, or, to do without it, "
+                    f"take its name out of {files.SUITE}."
+                )
+
+
 def earlier_sequences(folder: Path, settings: dict[str, Any]) -> list[str]:
     """Those that runs with the same settings were asked for. A folder that holds anything else is refused."""
     if files.is_vacant(folder):
