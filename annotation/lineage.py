@@ -18,14 +18,16 @@ class Lineage:
         self.target = NO_GROUP
         self.numbers = np.zeros(0, np.int64)  # of each row's group
         self._start_point, self._bystanders, self._has_ids = start_point, list(bystanders), has_ids
-        self._founders = np.zeros(0, bool)
+        self._groups, self._founders = np.zeros(0, np.int64), np.zeros(0, bool)
         self._last_boxes, self._last_size = np.zeros((0, 4)), 0.0
         self._highest_number = NO_GROUP
 
     def advance(self, roster: Roster, groups: Array) -> None:
+        if self._has_ids and self.target != NO_GROUP and np.array_equal(groups, self._groups):
+            return  # as in nearly every frame: the same groups, and the same people, since none with an id ever leaves
         inherited = follow(self.numbers, roster.previous, NO_GROUP)
         self._founders = follow(self._founders, roster.previous, False)
-        names = self._inherit(roster, groups, inherited)
+        names, self._groups = self._inherit(roster, groups, inherited), groups
         if self.target == NO_GROUP:
             if (first := self._first_target(roster, groups)) != NOBODY:
                 self.target = names[first] = names.get(first) or self._new_number()

@@ -18,7 +18,7 @@ NOISY_SPAN = 0.3  # seconds over which speed is measured where positions come fr
 
 def _among(ids: Array, sorted_ids: Array) -> Array:
     """As `np.isin`, which takes several times as long for a few dozen."""
-    return np.searchsorted(sorted_ids, ids, "right") > np.searchsorted(sorted_ids, ids)
+    return sorted_ids.searchsorted(ids, "right") > sorted_ids.searchsorted(ids)
 
 
 class Motion:

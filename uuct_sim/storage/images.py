@@ -10,7 +10,7 @@ from isal import isal_zlib
 
 from uuct_sim.compiled import Array, kernel
 from uuct_sim.errors import UuctError
-from uuct_sim.storage.decoding import open_image
+from uuct_sim.storage.decoding import open_values
 
 JPEG_QUALITY = 90
 _GREY, _INDEXED = 0, 3  # PNG colour types
@@ -68,9 +68,9 @@ def encode_ids(ids: Array) -> bytes:
 
 def read_image(path: Path, modes: tuple[str, ...], width: int, height: int) -> Array:
     """The stored values: a palette image gives its indices. `modes` are the Pillow modes to accept."""
-    image = open_image(path)
+    image, values = open_values(path)
     if image.size != (width, height):
         raise UuctError(f"{path} is {image.width}x{image.height}, but its sequence is {width}x{height}.")
     if image.mode not in modes or (image.format == "JPEG" and path.suffix != ".jpg"):
         raise UuctError(f"{path} was saved again as {image.mode} {image.format}, which changes its values. Restore it.")
-    return np.array(image)
+    return values
