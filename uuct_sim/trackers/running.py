@@ -4,8 +4,9 @@ import logging
 import re
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor, wait
 from pathlib import Path
 from pickle import PicklingError
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ from uuct_sim.trackers.resuming import needs_tracking
 from uuct_sim.trackers.settings import given_code, made_settings
 from uuct_sim.trackers.worker import POLL_SECONDS, WorkerLostError, call_apart
 
+INTERRUPT_SECONDS = 1  # Ctrl-C kills a worker that is still starting, perhaps before the main thread has heard of it
 log = logging.getLogger(__name__)
 
 
@@ -105,8 +107,11 @@ def _track_all(job: _Job, clips: list[Clip], jobs: int, progress: bool) -> dict[
         try:
             # The longest go first, so that no core waits long at the end.
             started = {clip: pool.submit(_track_one, job, clip, count) for clip in sorted(clips, key=len, reverse=True)}
-            for finished in as_completed(started.values()):
-                finished.result()
+            running = set(started.values())
+            while running:  # in short waits, since Ctrl-C may be delivered to another thread and not end a long one
+                finished, running = wait(running, POLL_SECONDS)
+                for one in finished:
+                    one.result()
         finally:
             stopping.set()
             pool.shutdown(cancel_futures=True)
@@ -131,6 +136,7 @@ def _watch_pass(job: _Job, clip: Clip, count: Callable[[int], None]) -> tuple[Ar
         try:
             failure = call_apart(run_pass, job.recipe, clip.frames(), clip.truth[0], log_path, watch=watch)
         except WorkerLostError as error:
+            time.sleep(INTERRUPT_SECONDS)
             failure = Failure(frame=min(int(frames["done"].sum()) + 1, len(clip)), cause=str(error))
         count(len(clip) - counted)  # raises after Ctrl-C, which must not be recorded as a failure
         return np.array(frames[frames["done"]]), failure
