@@ -8,16 +8,18 @@ import pytest
 from uuct_sim import UuctError, levels, load_level
 from uuct_sim.level import schema
 from uuct_sim.level.table import Table
+from uuct_sim.scenario.places.furnishing import PLACES
 
 NAMES = ["follow", "jitter", "scale-change", "split-leave", "split-merge", "static-camera", "stop-resume", "wander"]
 
 
 def test_the_shipped_levels_keep_to_the_papers_world():
-    assert list(levels()) == sorted([*NAMES, "unreal-example"])
+    assert list(levels()) == sorted([*NAMES, *PLACES, "unreal-example"])
     for name in NAMES:
         for seed in range(20):
             level = load_level(name, seed=seed)
             assert level.duration >= 60
+            assert (level.place.kind, level.bystanders) == ("none", [])
             assert 15 <= level.crowd.people <= 60
             assert (level.camera.width, level.camera.height, level.camera.fps) == (1280, 720, 30)
 
@@ -79,7 +81,7 @@ def test_a_copy_saved_any_way_is_the_same_level(tmp_path, resave):
         ({"crowd.people": 2.5}, "crowd.people should be a valid integer"),
         ({"crowd.path": [[0, 0], [9, 2]]}, "write a point as {x = 0, y = 0}"),
         ({"camera.width": 100_000}, "camera.width should be less than or equal to 4096"),
-        ({"ground.kind": "moon"}, "'plaza', 'promenade', 'park' or 'asphalt'"),
+        ({"ground.kind": "moon"}, "'plaza', 'promenade', 'park', 'asphalt'"),
         ({"unreal.actors": "*Person"}, "not a regular expression"),
         ({"seed": 1}, "--seed"),
     ],
@@ -103,7 +105,8 @@ def test_a_wrong_name_or_file_is_named(tmp_path):
 
 
 def test_the_manual_has_every_key_and_action():
-    manual = (Path(__file__).parents[1] / "docs" / "levels.md").read_text()
-    keys = {key for table in Table.__subclasses__() for key in table.model_fields} - {"seed"}
+    manual = "".join((Path(__file__).parents[1] / "docs" / page).read_text() for page in ("levels.md", "places.md"))
+    tables = [kind for kind in vars(schema).values() if isinstance(kind, type) and issubclass(kind, Table)]
+    keys = {key for table in tables for key in table.model_fields} - {"seed"}
     actions = {verb for event in get_args(schema.Event) for verb in get_args(event.model_fields["do"].annotation)}
     assert [word for word in keys | actions if not re.search(rf"[`\[.]{word}[`\].]", manual)] == []

@@ -19,6 +19,7 @@ def test_uuct70_has_the_size_of_the_paper_s_dataset():
     lengths = [level.frames for level in levels]
     assert (len(lengths), sum(lengths), min(lengths), max(lengths)) == (70, 161_600, 1334, 4283)
     assert {(level.camera.width, level.camera.height, level.camera.fps) for level in levels} == {(1280, 720, 30)}
+    assert all((level.place.kind, level.bystanders) == ("none", []) for level in levels)
     assert {level.ground.kind for level in levels} == {"plaza", "promenade", "park", "asphalt"}
     assert len({(level.light.sun_elevation, level.uav.altitude) for level in levels}) == 70
 

@@ -77,7 +77,7 @@ def test_depth_matches_rays_cast_at_the_models(camera):
     assert (np.abs(heights) > 0.02).sum() <= 1
 
 
-@pytest.mark.parametrize("camera", [looking(-11, -1, 11, 5, 43), looking(-12, -2, 12, 44, 40)], ids=["whole", "cut"])
+@pytest.mark.parametrize("camera", [looking(-11, -1, 11, 5, 43), looking(-12, -2, 12, 9, 62)], ids=["whole", "cut"])
 def test_masks_and_extents_agree_with_people_rendered_one_at_a_time(camera):
     scene, walkers = stage(("tree", -5.5 + 2j, 0), ("stall", -2.5 - 3j, 0))
     bare, _ = stage()

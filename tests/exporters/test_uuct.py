@@ -29,9 +29,9 @@ def test_a_dataset_stands_alone_with_a_list_and_a_table(captured, sequence, tmp_
     assert contents(dataset / "walk") == contents(captured.path)
     assert (dataset / "list.txt").read_text() == "=SUM(1,2)\nwalk\n"
     assert (dataset / "attributes.csv").read_text().splitlines() == [
-        "sequence,frames,CSMO,CSDOV,SUMC,MUMC,CSSRM,JCM,SV",
-        '"\'=SUM(1,2)",40,0,0,0,1,0,1,0',
-        "walk,40,0,0,0,1,0,1,0",
+        "sequence,frames,CSMO,CSDOV,SUMC,MUMC,CSSRM,JCM,SV,OCC,DIS,LL",
+        '"\'=SUM(1,2)",40,0,0,0,1,0,1,0,0,0,0',
+        "walk,40,0,0,0,1,0,1,0,0,0,0",
     ]
 
 

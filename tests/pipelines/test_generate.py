@@ -96,6 +96,7 @@ def test_a_stopped_run_leaves_no_worker_and_continues_to_the_same_bytes(suite, g
     assert early.stat().st_mtime_ns == written
 
 
+@pytest.mark.slow
 def test_a_crashed_worker_spoils_only_its_sequence(suite, generated, tmp_path):
     run = launch(suite, tmp_path, "--jobs", "1")
     wait_for((tmp_path / "jitter-1/img/000002.jpg").exists, run)
@@ -163,6 +164,7 @@ def test_the_plan_foresees_the_disk_and_a_run_that_cannot_fit_is_refused(suite, 
     assert not (tmp_path / "new").exists()
 
 
+@pytest.mark.slow
 def test_airsim_instances_share_a_suite_and_a_dead_one_is_passed_over(suite, tmp_path):
     with served.serving() as first, served.serving() as second, socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

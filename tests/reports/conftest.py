@@ -9,9 +9,9 @@ from tests.reports.made import HOSTILE, STORY, make_results, make_sequence
 def dataset(tmp_path_factory):
     """Tests must not change it."""
     folder = tmp_path_factory.mktemp("seen") / "crowds"
-    make_sequence(folder / "story", STORY, attributes=["CSMO", "MUMC"], split="test")
+    make_sequence(folder / "story", STORY, attributes=["CSMO", "MUMC"], split="train")
     walk = [row(1, 4, 20 + 2 * frame) for frame in range(30)]
-    make_sequence(folder / "walk", walk, layers=["rgb", "seg"], attributes=["MUMC", "JCM"], split="train", fps=10)
+    make_sequence(folder / "walk", walk, layers=["rgb", "seg"], attributes=["MUMC", "JCM"], split="test", fps=10)
     make_sequence(folder / HOSTILE, walk[:7], (135, 241), attributes=["</script><b>'\""], suite="<b>suite</b>")
     return folder
 

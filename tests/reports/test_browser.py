@@ -75,7 +75,7 @@ def test_filters(page):
     expect(names).to_have_text([HOSTILE])
     page.get_by_role("button", name="Clear").click()
     page.select_option("select", "train")
-    expect(names).to_have_text(["walk"])
+    expect(names).to_have_text(["story"])
     page.select_option("select", "")
     page.get_by_label("Find by name").fill("STO")
     page.keyboard.press("Enter")
@@ -157,6 +157,6 @@ def test_the_results_page_shows_the_scores_of_evaluate(page, dataset, results):
     assert len(captions) == 11
     assert all("got10k protocol" in caption for caption in captions)
     expect(page.locator("#failures tbody tr > *")).to_have_text([HOSTILE, "walk", "3", "ValueError: <b>no</b>"])
-    expect(cells("by-sequence", 2).nth(1)).to_contain_text("failed")
+    expect(cells("by-sequence", 1).nth(1)).to_contain_text("failed")
     page.locator("#failures").get_by_role("link", name="walk").click()
     expect(page.locator(".card:target h3")).to_have_text("walk")

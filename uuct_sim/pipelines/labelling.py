@@ -35,6 +35,7 @@ class Footage(NamedTuple):
     layers: Layers  # for the preview
     motion: Motion | None = None
     bystanders: tuple[int, ...] = ()
+    has_whole_people: bool = False
 
 
 def footage_of(sequence: Sequence) -> Footage:
@@ -42,7 +43,17 @@ def footage_of(sequence: Sequence) -> Footage:
     layers = {layer: readers[layer] for layer in info.layers}
     bystanders = tuple(person.id for person in info.people if person.role == "bystander")
     shape = (info.height, info.width)
-    return Footage(sequence.name, info.frames, shape, info.fps, info.has_ids, layers, Motion(sequence), bystanders)
+    return Footage(
+        sequence.name,
+        info.frames,
+        shape,
+        info.fps,
+        info.has_ids,
+        layers,
+        Motion(sequence),
+        bystanders,
+        info.has_whole_people,
+    )
 
 
 def rule_for(settings: AnnotationSettings, shape: tuple[int, int], bystanders: tuple[int, ...] = ()) -> Rule:
@@ -66,7 +77,7 @@ def write_labels(
     frames = label_frames(sightings, footage.shape, footage.fps, has_ids=footage.has_ids, rule=rule)
     boxes, to_preview, previewed = [], preview_frames(footage.frames), {}
     bystanders, intruders = np.array(footage.bystanders if footage.has_ids else ()), np.zeros(footage.frames, int)
-    names = [files.TARGET, files.PEOPLE, files.GROUPS, *[files.ABSENCE] * bool(motion and motion.screened is not None)]
+    names = [files.TARGET, files.PEOPLE, files.GROUPS, *[files.ABSENCE] * footage.has_whole_people]
 
     with ExitStack() as drafts, ThreadPoolExecutor(1) as background:
         pictures = background.submit(thumbnails, footage.layers, footage.shape, to_preview)
@@ -83,7 +94,7 @@ def write_labels(
                 if motion is not None:
                     motion.observe(index, labels)
                     if boxes[-1] is None and files.ABSENCE in texts:
-                        texts[files.ABSENCE].write(tables.absence_row(index, motion.target_is_in_view))
+                        texts[files.ABSENCE].write(tables.absence_row(index, motion.why_unseen))
                 if len(bystanders):
                     intruders[index] = count_intruders(labels.people, bystanders, boxes[-1])
                 if index in to_preview:

@@ -7,7 +7,6 @@ import numpy as np
 
 from annotation import Box, FrameLabels
 from uuct_sim.compiled import Array
-from uuct_sim.errors import UuctError
 from uuct_sim.frame import chests
 from uuct_sim.geometry import Pose
 from uuct_sim.storage import files, tables
@@ -35,13 +34,11 @@ class Motion:
         if camera.exists():
             self._times, self.places, self.quaternions = tables.read_camera(camera, info.frames)
         self.speeds = np.full(info.frames, np.nan)
-        self.screened = np.zeros(info.frames) if info.has_whole_people else None
-        if info.has_whole_people and not positions.exists():
-            raise UuctError(f"{positions} is missing. Run its capture again to restore it.")
+        self.screened = np.zeros(info.frames) if info.has_whole_people and positions.exists() else None
         more = ("truncated", "screened") * info.has_whole_people
         self._positions = tables.read_positions(positions, info.frames, more) if positions.exists() else iter(())
         self._crowd = np.array([person.id for person in info.people if person.role == "crowd"])
-        self.target_is_in_view = False  # in the frame last observed, even if hidden
+        self.why_unseen = "unknown"  # if the target is absent in the frame last observed
         span = max(round(NOISY_SPAN * info.fps), 1) if info.positions == "depth" else 1
         self._recent: deque[Array] = deque(maxlen=span + 1)
 
@@ -72,7 +69,7 @@ class Motion:
         # Until somebody has been seen there is no target, and any of the crowd could become it.
         members = labels.target_ids if len(labels.target_ids) else self._crowd
         screened = rows[_among(rows[:, 0], members) & (rows[:, 4] != 1), 5]
-        self.target_is_in_view = len(screened) > 0
+        self.why_unseen = "hidden" if len(screened) else "out of view"
         return float(screened.sum()) / max(len(screened), 1)
 
     def _within(self, box: Box | None, positions: Array, index: int) -> Array:

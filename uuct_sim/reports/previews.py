@@ -18,6 +18,7 @@ from uuct_sim.reports.legend import legend
 from uuct_sim.reports.painting import Painter, Tracked
 from uuct_sim.reports.results import chosen_trackers
 from uuct_sim.storage import files
+from uuct_sim.storage.layouts import find_clips
 from uuct_sim.storage.sequence import PathLike, Sequence, find_sequences
 
 VIDEO = "preview.mp4"
@@ -48,7 +49,10 @@ def preview(
         sequence.require_complete()
         if video.exists() and not (video.is_file() and is_our_video(video)):
             raise UuctError(f"{video} is there already, and is not a preview. Move it, or choose another --out.")
-    tracked = [tracked_boxes(sequence.path, results, chosen) if results is not None else {} for sequence in sequences]
+    tracked: list[Tracked] = [{} for _ in sequences]
+    if results is not None:
+        scored = {clip.name for clip in find_clips(path)}  # of several splits, only one is
+        tracked = [tracked_boxes(one.path, results, chosen) if one.name in scored else {} for one in sequences]
     if len(sequences) == 1:
         _write(sequences[0], tracked[0], videos[0], threads, progress)
     else:

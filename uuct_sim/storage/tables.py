@@ -83,8 +83,8 @@ def label_rows(index: int, labels: FrameLabels) -> dict[str, str]:
     }
 
 
-def absence_row(index: int, is_in_view: bool) -> str:
-    return f"{index + 1},{'hidden' if is_in_view else 'out of view'}\n"
+def absence_row(index: int, reason: str) -> str:
+    return f"{index + 1},{reason}\n"
 
 
 @contextmanager
