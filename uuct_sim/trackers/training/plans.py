@@ -16,10 +16,10 @@ LARGEST_COUNT = 10_000_000
 
 class Plan(NamedTuple):
     train_clips: int = 1000  # at most; fewer are taken evenly from the suite
-    val_clips: int = 1000
+    val_clips: int = 8
     seconds: int = 40  # of each clip
     train_fps: int = 2
-    detector_steps: int = 20_000
+    detector_steps: int = 12_000
     dimp_crops: int = 160  # of each clip
     dimp_steps: int = 3000
     graph_crops: int = 50
