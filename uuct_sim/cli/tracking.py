@@ -20,7 +20,9 @@ def track(
     tracker: Annotated[
         str,
         typer.Option(
-            metavar="NAME", help="static, centred, kcf, csrt, mosse, mil, spcf, spcf-deep, or your own as MODULE:CLASS."
+            metavar="NAME",
+            help="static, centred, kcf, csrt, mosse, mil, spcf, spcf-deep, dimp-untrained, dimp, hymp, hymp-snapped, "
+            "members, or your own as MODULE:CLASS.",
         ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Receives NAME/SEQUENCE.txt.")],

@@ -24,8 +24,13 @@ BUILT_IN: dict[str, tuple[str, dict[str, Any]]] = {
     "spcf-no-purification": ("spcf:Spcf", {"purification": "none"}),
     "spcf-neither": ("spcf:Spcf", {"cooperation": 0, "purification": "none"}),
     "spcf-deep": ("spcf.deep:DeepSpcf", {}),
+    "dimp-untrained": ("dimp.tracker:UntrainedDimp", {}),
+    "dimp": ("dimp.tracker:Dimp", {}),
+    "hymp": ("hymp.tracker:Hymp", {}),
+    "hymp-snapped": ("hymp.tracker:SnappedHymp", {}),
+    "members": ("members.tracker:Members", {}),
 }
-_EXTRA = ("torch", "safetensors", "huggingface_hub")
+EXTRA = ("torch", "safetensors", "huggingface_hub")
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ class Recipe:
         try:
             module = import_module(module_name)
         except ModuleNotFoundError as error:
-            if self.folder is None and error.name in _EXTRA:
+            if self.folder is None and error.name in EXTRA:
                 raise UuctError(f"{self.name} needs {error.name}. Install uuct-sim[trackers].") from None
             if f"{module_name}.".startswith(f"{error.name}."):
                 raise UuctError(f"There is no module {module_name} in {self.folder}, nor one installed.") from None

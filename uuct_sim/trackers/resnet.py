@@ -12,12 +12,12 @@ from torch.nn import functional
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.storage.clips import file_digest
+from uuct_sim.trackers.hardware import DTYPES, find_hardware
 
 RESNET_18 = "timm/resnet18.tv_in1k"
 WEIGHTS_FILE = "model.safetensors"
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 NORM_EPSILON = 1e-5
-DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 
 
 def find_weights(weights: str) -> Path:
@@ -33,7 +33,8 @@ def find_weights(weights: str) -> Path:
     except (OSError, ValueError) as error:
         raise UuctError(
             f"{weights} is no file or folder, and the Hugging Face hub did not give it ({type(error).__name__}). "
-            f"Put its {WEIGHTS_FILE} in a folder and add --set weights=FOLDER."
+            f"Put its {WEIGHTS_FILE} in a folder, and give that instead: --backbone to train, and to track "
+            "--set backbone=FOLDER (for spcf-deep, weights=FOLDER)."
         ) from None
 
 
@@ -87,10 +88,5 @@ class ResNet:
 
 
 def load_resnet(weights: str = RESNET_18, device: str = "cpu", dtype: str = "float32") -> ResNet:
-    if dtype not in DTYPES:
-        raise UuctError(f"dtype must be one of {', '.join(DTYPES)}, not '{dtype}'.")
-    try:
-        torch.zeros(1, device=device)
-    except (RuntimeError, AssertionError):
-        raise UuctError(f"This torch cannot use the device '{device}'. Use cpu, or install one that can.") from None
-    return ResNet(find_weights(weights), device, DTYPES[dtype])
+    hardware = find_hardware(device, dtype)
+    return ResNet(find_weights(weights), device, DTYPES[hardware.dtype])

@@ -9,7 +9,7 @@ from uuct_sim.errors import UuctError, suggest
 from uuct_sim.level.loader import checked_seed
 from uuct_sim.pipelines.running import count_jobs
 from uuct_sim.storage.sequence import PathLike
-from uuct_sim.trackers.catalogue import _EXTRA as EXTRA
+from uuct_sim.trackers.catalogue import EXTRA
 from uuct_sim.trackers.training.plans import PARTS, choose_plan
 
 

@@ -36,7 +36,7 @@ def tune(
             run = track(
                 val,
                 folder,
-                tracker=f"uuct_sim.trackers.{tracker}.tracker:{tracker.title()}",
+                tracker=tracker,
                 name=name,
                 options=given,
                 again=True,
