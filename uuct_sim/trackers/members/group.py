@@ -11,6 +11,8 @@ from uuct_sim.trackers.members.target import Target
 # Seconds unseen, for which somebody...
 STILL_DRAWN = 0.1  # ...was more likely missed than hidden
 HOLDS_GROUP = 3.0  # ...holds their group together, or is kept as an outsider
+
+DRAWN = 0.75  # of the threshold: the running score under which a track counts as hidden
 MOST_LOST = 100  # members who are kept in case they return
 
 
@@ -24,6 +26,7 @@ class Group:
         within = inside(centres(people.boxes), box)
         self.tracks = tracks.begin(people, 0, np.where(within, 2 * belonging.LIKELY, -belonging.CERTAIN))
         self._next_id, self._target = len(people.boxes), Target(rule, shape)
+        self._founders = belonging.Founders()
         self._answer(side)
 
     def advance(self, people: People, homography: Array, side: float) -> None:
@@ -32,7 +35,7 @@ class Group:
         rows, columns, by_looks = tracks.match(known, people, side, self.threshold)
         tracks.correct(known, rows, people.only(columns), self.seconds)
         known.beliefs[rows[by_looks]] = known.beliefs[rows[by_looks]].clip(-belonging.LIKELY, belonging.LIKELY)
-        belonging.revise(known, side, self.seconds)
+        belonging.revise(known, self._founders, side, self.seconds)
 
         newcomers = people.only(np.setdiff1d(np.flatnonzero(people.scores >= self.threshold), columns))
         born = tracks.begin(newcomers, self._next_id, belonging.first_beliefs(newcomers, known, side))
@@ -42,7 +45,7 @@ class Group:
 
     def _answer(self, side: float) -> Array | None:
         members = self.tracks.only((self.tracks.beliefs > 0) & (self.tracks.unseen < HOLDS_GROUP))
-        visible = (members.unseen <= STILL_DRAWN) & (members.scores >= 0.75 * self.threshold)
+        visible = (members.unseen <= STILL_DRAWN) & (members.scores >= DRAWN * self.threshold)
         return self._target.see(members.ids, members.boxes, visible, side, self.seconds)
 
 

@@ -12,8 +12,8 @@ from uuct_sim.trackers.members.people import People, centres
 
 # Lengths are in person sizes, and times in seconds.
 DOUBT, DOUBT_GROWTH = 0.12, 0.45  # the deviation of a predicted place, at once and for each second unseen
-LIKE, LOOK_COST = 0.75, 8.0  # a cosine that is no evidence either way, and the cost of each unit less
-ANYWHERE_COST, MOST_COST = 7.8, 6.5  # of a place that says nothing; of a match
+LIKE, LOOK_COST = 0.75, 12.0  # a cosine that is no evidence either way, and the cost of each unit less
+ANYWHERE_COST, MOST_COST = 9.5, 6.5  # of a place that says nothing; of a match
 LOST_AFTER = 1.0  # then somebody may turn up anywhere
 BRIEFLY = 0.4  # a faint detection continues only a track that has been unseen for less
 ESTABLISHED = 0.3  # a track seen for less is dropped as soon as it is missed
