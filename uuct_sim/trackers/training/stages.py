@@ -17,7 +17,6 @@ from uuct_sim.level.suite import load_suite
 from uuct_sim.pipelines.generate import generate
 from uuct_sim.pipelines.running import progress_bar
 from uuct_sim.randomness import generator
-from uuct_sim.storage import files
 from uuct_sim.storage.clips import digest
 from uuct_sim.storage.locking import claimed
 from uuct_sim.storage.sequence import PathLike, Sequence
@@ -65,9 +64,12 @@ class Training:
             tuned = self._once(f"tuned-{tracker}", _digest(keys), lambda folder: self._tune(tracker, folder))
         finally:
             torch.set_num_threads(threads)
-        with files.replacing(path) as draft:
-            shutil.copyfile(tuned.path, draft)
+        write_weights(path, tuned.tensors, tuned.recipe | self._backbone_place(tracker))
         return path
+
+    def _backbone_place(self, tracker: str) -> dict[str, str]:
+        """It decides nothing, since the same ResNet may be in another place next time."""
+        return {"backbone": self.backbone} if "dimp" in PARTS[tracker] else {}
 
     def _once(self, name: str, key: str, make: Callable[[Path], Made]) -> Weights:
         """`make` has a folder for its work, which lasts until it succeeds."""
@@ -155,7 +157,7 @@ class Training:
         recipe = {key: value for part in parts for key, value in part.recipe.items()}
         recipe |= {"tracker": tracker, "plan": self.plan._asdict(), "seed": self.seed}
         recipe |= {"versions": {"uuct-sim": uuct_sim.__version__, "torch": str(torch.__version__)}}
-        recipe |= {"backbone": self.backbone} if "dimp" in PARTS[tracker] else {}
+        recipe |= self._backbone_place(tracker)
         write_weights(draft := weights_path(folder, tracker), tensors, recipe)
         options, val = {"weights": str(draft), "device": self.hardware.device}, self._video("val")[0].path.parent
         settings, trials = tune(tracker, options, val, folder, self.jobs, self.progress)
