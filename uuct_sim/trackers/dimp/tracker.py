@@ -123,7 +123,8 @@ class Dimp(UntrainedDimp):
         """What is not given is as training chose it."""
         self.weights = trained = trained_weights(self.NAME, weights)
         backbone, threshold = backbone or trained.recipe["backbone"], trained.setting("threshold", threshold)
-        super().__init__(backbone, device, dtype, threshold, schedule or self.NAME)
+        schedule = schedule or trained.recipe["settings"].get("schedule", self.NAME)
+        super().__init__(backbone, device, dtype, threshold, schedule)
         if self.resnet.digest != trained.recipe["backbone_digest"]:
             raise UuctError(
                 f"{trained.path} was trained on another ResNet than {backbone} now holds. "

@@ -7,8 +7,11 @@ from uuct_sim.errors import UuctError, suggest
 
 PARTS = {"dimp": ("dimp",), "hymp": ("detector", "dimp", "graph"), "members": ("detector",)}
 # The values to try on `val`, the likeliest first.
-_OF_DIMP = {"size_rate": [0.06, 0.2, 0.02], "threshold": [0.25, 0.1]}
-CANDIDATES = {"dimp": _OF_DIMP, "hymp": _OF_DIMP, "members": {"threshold": [0.4, 0.3, 0.5]}}
+CANDIDATES: dict[str, dict[str, list[Any]]] = {
+    "dimp": {"size_rate": [0.06, 0.2, 0.02], "threshold": [0.25, 0.1]},
+    "hymp": {"size_rate": [0.06, 0.2], "schedule": ["hymp", "hymp-keep-first"], "threshold": [0.25, 0.1]},
+    "members": {"threshold": [0.4, 0.3, 0.5]},
+}
 VAL_FPS = 5
 LARGEST = {"seconds": 600, "train_fps": 30}
 LARGEST_COUNT = 10_000_000

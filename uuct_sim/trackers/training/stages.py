@@ -155,7 +155,7 @@ class Training:
         parts = [self.part(name) for name in PARTS[tracker]]
         tensors = {key: value for part in parts for key, value in part.tensors.items()}
         recipe = {key: value for part in parts for key, value in part.recipe.items()}
-        recipe |= {"tracker": tracker, "plan": self.plan._asdict(), "seed": self.seed}
+        recipe |= {"tracker": tracker, "plan": self.plan._asdict(), "seed": self.seed, "settings": {}}
         recipe |= {"versions": {"uuct-sim": uuct_sim.__version__, "torch": str(torch.__version__)}}
         recipe |= self._backbone_place(tracker)
         write_weights(draft := weights_path(folder, tracker), tensors, recipe)

@@ -15,7 +15,7 @@ USUAL_FPS = 30
 log = logging.getLogger(__name__)
 
 
-def _at_val_rate(tracker: str, settings: dict[str, float]) -> dict[str, float]:
+def _at_val_rate(tracker: str, settings: dict[str, Any]) -> dict[str, Any]:
     """`val` is rendered at few frames a second to save time. These settings act there as `settings` do at 30."""
     if tracker == "members":
         return settings | {"fps": VAL_FPS}
@@ -24,12 +24,12 @@ def _at_val_rate(tracker: str, settings: dict[str, float]) -> dict[str, float]:
 
 def tune(
     tracker: str, options: dict[str, Any], val: Path, folder: Path, jobs: int, progress: bool
-) -> tuple[dict[str, float], dict[str, float]]:
+) -> tuple[dict[str, Any], dict[str, float]]:
     """The best settings, and the AUC of every trial. `options` go to the tracker each time."""
     record = folder / "trials.json"
     trials = json.loads(record.read_text("utf-8")) if record.exists() else {}
 
-    def auc(settings: dict[str, float]) -> float:
+    def auc(settings: dict[str, Any]) -> float:
         name = " ".join(f"{key}={value}" for key, value in settings.items())
         if name not in trials:
             given = options | _at_val_rate(tracker, settings)
