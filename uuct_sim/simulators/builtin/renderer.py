@@ -19,7 +19,7 @@ from uuct_sim.simulators.builtin.people.crowd_painter import Posed, Shade, cast_
 from uuct_sim.simulators.builtin.people.figures import Figures, build_figures
 from uuct_sim.simulators.builtin.people.gait import pose_people
 from uuct_sim.simulators.builtin.raster import Picture, new_samples
-from uuct_sim.simulators.builtin.scenery.building import build_scenery
+from uuct_sim.simulators.builtin.scenery.assembly import build_scenery
 from uuct_sim.simulators.builtin.scenery.layout import Scenery
 from uuct_sim.simulators.builtin.scenery.painter import SceneryPainter
 

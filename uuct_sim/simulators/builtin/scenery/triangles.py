@@ -84,7 +84,7 @@ def find_in_view(scenery: Scenery, view: Viewpoint) -> tuple[Array, int]:
         if raster.touches_view(view.projection, view.shape, _centre(thing), thing["radius"]):
             first, first_leaf, end = thing["faces"]
             found[count], count = index, count + 1
-            most += first_leaf - first + int(_leaf_share(thing, view) * (end - first_leaf))
+            most += first_leaf - first + math.ceil(_leaf_share(thing, view) * (end - first_leaf))
     return found[:count], most
 
 
