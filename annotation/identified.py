@@ -22,7 +22,7 @@ def _find_returns(frames: Iterable[Sightings]) -> dict[int, deque[list[int]]]:
     return returns
 
 
-def _person_sizes(boxes: Array, remembered: Array, shape: tuple[int, int]) -> Array:
+def person_sizes(boxes: Array, remembered: Array, shape: tuple[int, int]) -> Array:
     """Hiding only shrinks a box, so the larger boxes around a person show the size of a whole one there."""
     sides = longer_sides(boxes)
     uncut = from_edge(boxes, shape) > 0
@@ -62,7 +62,7 @@ def _rosters(
                 drift[slot] = (coming[0][1:] - boxes[slot]) / (coming[0][0] - index + 1)
         boxes += drift
         boxes[slots] = seen.boxes
-        sizes[slots] = _person_sizes(seen.boxes, sizes[slots], shape)
+        sizes[slots] = person_sizes(seen.boxes, sizes[slots], shape)
 
         rows_before, rows = rows, np.flatnonzero((row_of != NOBODY) | visible)
         previous = row_of[rows]

@@ -7,7 +7,7 @@ import numpy as np
 from annotation import Rule, Sightings
 from annotation.fit import FITS
 from annotation.grouping import find_groups
-from annotation.identified import _person_sizes
+from annotation.identified import person_sizes
 from annotation.roster import NOBODY, Roster
 from annotation.sightings import COLUMNS
 from uuct_sim.compiled import Array
@@ -37,7 +37,7 @@ class Target:
             return None
         previous, sizes = _rows_in(ids, self._ids), np.full(len(ids), side)
         if visible.any():
-            sizes[visible] = _person_sizes(boxes[visible], sizes[visible], self._shape)
+            sizes[visible] = person_sizes(boxes[visible], sizes[visible], self._shape)
         people, successors = np.ones(len(ids)), _rows_in(self._ids, ids)
         self._waiting.append(Roster(_NO_MASK, ids, boxes, visible, sizes, people, previous, successors))
         _, groups = next(self._groups)
