@@ -61,7 +61,7 @@ class Recipe:
             module = import_module(module_name)
         except ModuleNotFoundError as error:
             if self.folder is None and error.name in EXTRA:
-                raise UuctError(f"{self.name} needs {error.name}. Install uuct-sim[trackers].") from None
+                raise UuctError(f'{self.name} needs {error.name}. In a clone: pip install ".[trackers]"') from None
             if f"{module_name}.".startswith(f"{error.name}."):
                 raise UuctError(f"There is no module {module_name} in {self.folder}, nor one installed.") from None
             raise

@@ -34,7 +34,7 @@ def train(
         raise UuctError(f"No tracker that needs training is named '{tracker}'. {suggest(tracker, PARTS)}")
     plan, seed, jobs = choose_plan(quick, options or {}), checked_seed(seed), count_jobs(jobs)
     if missing := [package for package in EXTRA if find_spec(package) is None]:
-        raise UuctError(f"Training needs {missing[0]}. Install uuct-sim[trackers].")
+        raise UuctError(f'Training needs {missing[0]}. In a clone, run: pip install ".[trackers]"')
     from uuct_sim.trackers.training.stages import Training
 
     return Training(out, plan, backbone, seed, device, jobs, progress).finish(name)
