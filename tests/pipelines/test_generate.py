@@ -110,7 +110,7 @@ def test_a_crashed_worker_spoils_only_its_sequence(suite, generated, tmp_path):
 def test_a_write_that_the_system_cuts_short_is_continued(suite, generated, tmp_path):
     run = launch(suite, tmp_path, before=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (100_000, 100_000)))
     said = run.communicate(timeout=120)[1]
-    assert "of 3 sequences are unfinished" in said
+    assert "3 of 3 sequences are unfinished" in said
     assert "File too large" in said
     uuct_sim.generate(suite, tmp_path, progress=False)
     assert contents(tmp_path) == contents(generated)

@@ -155,7 +155,7 @@ def test_only_deep_spcf_needs_torch(project, monkeypatch):
     monkeypatch.syspath_prepend(project)
     write_walk(project / "data/a")
     assert not track("spcf").failures
-    with pytest.raises(UuctError, match=r"spcf-deep needs torch.*pip install.*\[trackers\]"):
+    with pytest.raises(UuctError, match=r'spcf-deep needs torch\. In a clone: pip install "\.\[trackers\]"'):
         track("spcf-deep")
 
 

@@ -35,7 +35,7 @@ class Footage(NamedTuple):
     layers: Layers  # for the preview
     motion: Motion | None = None
     bystanders: tuple[int, ...] = ()
-    has_whole_people: bool = False
+    label_files: tuple[str, ...] = files.LABELS
 
 
 def footage_of(sequence: Sequence) -> Footage:
@@ -52,7 +52,7 @@ def footage_of(sequence: Sequence) -> Footage:
         layers,
         Motion(sequence),
         bystanders,
-        info.has_whole_people,
+        tuple(info.label_files),
     )
 
 
@@ -77,14 +77,13 @@ def write_labels(
     frames = label_frames(sightings, footage.shape, footage.fps, has_ids=footage.has_ids, rule=rule)
     boxes, to_preview, previewed = [], preview_frames(footage.frames), {}
     bystanders, intruders = np.array(footage.bystanders if footage.has_ids else ()), np.zeros(footage.frames, int)
-    names = [files.TARGET, files.PEOPLE, files.GROUPS, *[files.ABSENCE] * footage.has_whole_people]
 
     with ExitStack() as drafts, ThreadPoolExecutor(1) as background:
         pictures = background.submit(thumbnails, footage.layers, footage.shape, to_preview)
-        paths = {name: drafts.enter_context(files.replacing(folder / name)) for name in (*names, files.PREVIEW)}
+        paths = {name: drafts.enter_context(files.replacing(folder / name)) for name in footage.label_files}
         with ExitStack() as opened:
             texts = {}
-            for name in names:
+            for name in (name for name in paths if name != files.PREVIEW):
                 texts[name] = opened.enter_context(paths[name].open("w", encoding="ascii", newline="\n"))
                 texts[name].write(tables.HEADERS[name])
             for index, labels in enumerate(progress_bar("labelling", footage.frames, progress, frames)):
