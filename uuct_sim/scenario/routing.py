@@ -53,9 +53,9 @@ def _turn_past(
         for y in (-half_y, half_y):
             to_corner = cmath.phase((complex(x, y) - local) * way.conjugate())
             left, right = min(left, to_corner), max(right, to_corner)
-    # People keep to the side that they chose, but not along a row of cars that leads away from their goal.
+    # People keep to the side that they chose, unless it leads away from their goal, as along a row of cars.
     lean = cmath.phase(velocity * wish.conjugate())
-    if abs(lean) > 0.55 * math.pi and obstacle["half_length"] > 2 * obstacle["half_width"]:
+    if abs(lean) > 0.55 * math.pi:
         lean = 0.0
     nearer = left if abs(left - lean / 2) < abs(right - lean / 2) else right
     return nearer * smoothstep(foresight, foresight / 2, enters)
