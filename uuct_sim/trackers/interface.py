@@ -8,6 +8,8 @@ from PIL.Image import Image
 
 from uuct_sim.compiled import Array
 
+USUAL_FPS, MOST_FPS = 30, 1000  # a tracker is not told the video's rate, unless by a setting of its own
+
 
 class Tracker(Protocol):
     """Images are RGB. Boxes are x, y, w, h as in the files: the top-left pixel alone is 1, 1, 1, 1.

@@ -17,7 +17,7 @@ from uuct_sim.trackers.dimp.network import DimpNet
 from uuct_sim.trackers.dimp.optimiser import TAPS, Optimiser, correlate, normalise
 from uuct_sim.trackers.dimp.peaks import Verdict
 from uuct_sim.trackers.hardware import find_hardware, to_array
-from uuct_sim.trackers.interface import from_centre, to_centre
+from uuct_sim.trackers.interface import MOST_FPS, USUAL_FPS, from_centre, to_centre
 from uuct_sim.trackers.layers import fold_norms
 from uuct_sim.trackers.patches import Pyramid
 from uuct_sim.trackers.resnet import RESNET_18, load_resnet
@@ -46,10 +46,13 @@ class UntrainedDimp:
         dtype: str = "auto",
         threshold: float = 0.25,
         schedule: str = "dimp",
+        fps: float = USUAL_FPS,
     ) -> None:
         if schedule not in list(SCHEDULES):
             raise UuctError(f"No schedule is named '{schedule}'. {suggest(str(schedule), SCHEDULES)}")
         self.schedule, self.threshold = SCHEDULES[schedule], checked_setting("threshold", threshold)
+        # Memory and size are paced in frames, so a frame of slower video counts as several.
+        self.repeats = max(round(USUAL_FPS / max(checked_setting("fps", fps, MOST_FPS), 1)), 1)
         self.hardware = find_hardware(device, dtype)
         self.resnet = load_resnet(str(backbone), *self.hardware)
         self.optimiser = Optimiser().to(device)
@@ -71,18 +74,15 @@ class UntrainedDimp:
 
     @torch.no_grad()
     def update(self, image: Image) -> Array:
-        self.frames_seen += 1
+        self.frames_seen += self.repeats
         frame, crop = Pyramid(np.asarray(image)), Crop.around(self.box)
         view = View(frame, crop, self._stages(crop.cut(frame)[None]))
         features, size = self.features(view.stages), self.box[2:] / crop.step
-        scores = to_array(correlate(features[None], self.locator))[0, 0]
-        place, verdict = self.schedule.read(scores, size, self.threshold)
+        place, verdict = self.locate(view, features, size)
         if verdict is not Verdict.LOST:
             self.box = keep_inside(crop.to_frame(self.refine(view, np.concatenate([place, size]))), image.size)
-        if verdict in RATES:
-            self.remember(view, features[0], verdict)
-            if steps := self.memory.steps_due(self.frames_seen, verdict):
-                self.learn(steps)
+        if verdict in RATES and (steps := self.remember(view, features[0], verdict)):
+            self.learn(steps)
         return from_centre(self.box[:2], self.box[2:])
 
     def _stages(self, images: Array) -> Stages:
@@ -96,11 +96,20 @@ class UntrainedDimp:
         """The filter before any step."""
         return features.new_zeros(1, features.shape[1], TAPS, TAPS)
 
+    def locate(self, view: View, features: Tensor, size: Array) -> tuple[Array, Verdict]:
+        """Where the target is in the crop, by the filter's scores."""
+        return self.schedule.read(to_array(correlate(features[None], self.locator))[0, 0], size, self.threshold)
+
     def refine(self, view: View, box: Array) -> Array:
         return box
 
-    def remember(self, view: View, features: Tensor, verdict: Verdict) -> None:
-        self.memory.add(features, self.hardware.tensor(view.crop.from_frame(self.box)[:2]), verdict)
+    def remember(self, view: View, features: Tensor, verdict: Verdict) -> int:
+        """Returns how many steps the filter is now due."""
+        centre, steps = self.hardware.tensor(view.crop.from_frame(self.box)[:2]), 0
+        for frame in range(self.frames_seen - self.repeats + 1, self.frames_seen + 1):
+            self.memory.add(features, centre, verdict)
+            steps += self.memory.steps_due(frame, verdict)
+        return steps
 
     def learn(self, steps: int) -> None:
         """Also sets `locator`, the filter that scores the frames to come."""
@@ -119,18 +128,19 @@ class Dimp(UntrainedDimp):
         threshold: float | None = None,
         size_rate: float | None = None,
         schedule: str | None = None,
+        fps: float = USUAL_FPS,
     ) -> None:
         """What is not given is as training chose it."""
         self.weights = trained = trained_weights(self.NAME, weights)
         backbone, threshold = backbone or trained.recipe["backbone"], trained.setting("threshold", threshold)
         schedule = schedule or trained.recipe["settings"].get("schedule", self.NAME)
-        super().__init__(backbone, device, dtype, threshold, schedule)
+        super().__init__(backbone, device, dtype, threshold, schedule, fps)
         if self.resnet.digest != trained.recipe["backbone_digest"]:
             raise UuctError(
                 f"{trained.path} was trained on another ResNet than {backbone} now holds. "
                 "Give that one with --set backbone=FOLDER, or train again."
             )
-        self.size_rate = trained.setting("size_rate", size_rate)
+        self.size_rate = 1 - (1 - trained.setting("size_rate", size_rate)) ** self.repeats
         self.network = trained.fill("dimp", DimpNet(*trained.recipe["channels"]))
         fold_norms(self.network)
         self.optimiser = self.network.to(device).optimiser

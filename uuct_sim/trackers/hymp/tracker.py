@@ -9,7 +9,7 @@ from uuct_sim.trackers.dimp.crops import SIDE, Crop, edges_of
 from uuct_sim.trackers.dimp.network import CHANNELS
 from uuct_sim.trackers.dimp.peaks import Verdict
 from uuct_sim.trackers.dimp.tracker import Dimp, View
-from uuct_sim.trackers.hymp.graph import HybridPooling, Nodes, build_graph, find_nodes
+from uuct_sim.trackers.hymp.graph import Graph, HybridPooling, Nodes, build_graph, find_nodes
 from uuct_sim.trackers.members.finder import SURE, Finder
 from uuct_sim.trackers.members.people import People, around, centres, from_edges, inside, widened
 from uuct_sim.trackers.patches import Pyramid
@@ -33,14 +33,17 @@ class Hymp(Dimp):
         self.nodes = dict.fromkeys(self.memory.slots, self._see_people(view))
         return super().start(view, features, boxes)
 
-    def remember(self, view: View, features: Tensor, verdict: Verdict) -> None:
-        super().remember(view, features, verdict)
-        self.nodes[self.memory.slots[-1]] = self._see_people(view)
+    def remember(self, view: View, features: Tensor, verdict: Verdict) -> int:
+        steps = super().remember(view, features, verdict)
+        self.nodes |= dict.fromkeys(self.memory.slots[-self.repeats :], self._see_people(view))
+        return steps
 
     def learn(self, steps: int) -> None:
         super().learn(steps)
-        graph = build_graph([self.nodes[slot] for slot in self.memory.slots])
-        self.locator = self.pooling(self.filter, self.pooling.motion(graph))
+        self.locator = self.pooling(self.filter, self.pooling.motion(self.graph()))
+
+    def graph(self) -> Graph:
+        return build_graph([self.nodes[slot] for slot in self.memory.slots])
 
     def _see_people(self, view: View) -> Nodes:
         self.people, self.people_frame = people_in(view.crop, view.frame, self.finder), self.frames_seen

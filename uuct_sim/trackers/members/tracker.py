@@ -7,6 +7,7 @@ from annotation import Rule
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.trackers.hardware import find_hardware
+from uuct_sim.trackers.interface import MOST_FPS, USUAL_FPS
 from uuct_sim.trackers.members.camera import CameraMotion, carried
 from uuct_sim.trackers.members.finder import Finder
 from uuct_sim.trackers.members.group import Group
@@ -25,14 +26,14 @@ class Members:
         device: str = "cpu",
         dtype: str = "auto",
         threshold: float | None = None,
-        fps: float = 30,
+        fps: float = USUAL_FPS,
         fit: str = Rule.fit,
         split_gap: float = Rule.split_gap,
         merge_gap: float = Rule.merge_gap,
     ) -> None:
         """`threshold` is the score that starts a track. The last three are the labelling rule's."""
         trained, hardware = trained_weights("members", weights), find_hardware(device, dtype)
-        self.threshold, self.fps = trained.setting("threshold", threshold), checked_setting("fps", fps, 1000)
+        self.threshold, self.fps = trained.setting("threshold", threshold), checked_setting("fps", fps, MOST_FPS)
         try:
             self.rule = Rule(
                 str(fit), checked_setting("split_gap", split_gap, 100), checked_setting("merge_gap", merge_gap, 100)
@@ -46,7 +47,7 @@ class Members:
         frame, edges = Pyramid(np.asarray(image)), to_edges(box)
         self.camera = CameraMotion(frame)
         self.finder.focus(frame, edges)
-        people, shape = self._search(frame, edges), (image.height, image.width)
+        people, shape = self.search(frame, edges), (image.height, image.width)
         self.group = Group(people, edges, self.finder.person_side, shape, self.rule, self.threshold, self.fps)
 
     def update(self, image: Image) -> Array:
@@ -54,10 +55,10 @@ class Members:
         homography = self.camera.advance(frame, known.boxes[known.unseen == 0])
         members = known.boxes[(known.beliefs > 0) & (known.unseen < LOST_AFTER)]
         expected = carried(members.reshape(-1, 2), homography).reshape(-1, 4)
-        people = self._search(frame, around(expected) if len(expected) else np.array([0, 0, *image.size]))
+        people = self.search(frame, around(expected) if len(expected) else np.array([0, 0, *image.size]))
         self.group.advance(people, homography, self.finder.person_side)
         self.finder.adapt(people, self.group.box)
         return from_edges(self.group.box)
 
-    def _search(self, frame: Pyramid, box: Array) -> People:
+    def search(self, frame: Pyramid, box: Array) -> People:
         return self.finder.find(frame, widened(box, SEARCH_MARGIN * self.finder.person_side))

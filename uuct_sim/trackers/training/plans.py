@@ -9,7 +9,7 @@ PARTS = {"dimp": ("dimp",), "hymp": ("detector", "dimp", "graph"), "members": ("
 # The values to try on `val`, the likeliest first.
 CANDIDATES: dict[str, dict[str, list[Any]]] = {
     "dimp": {"size_rate": [0.06, 0.2, 0.02], "threshold": [0.25, 0.1]},
-    "hymp": {"size_rate": [0.06, 0.2], "schedule": ["hymp", "hymp-keep-first"], "threshold": [0.25, 0.1]},
+    "hymp": {"size_rate": [0.06, 0.2, 0.02], "schedule": ["hymp", "hymp-keep-first"], "threshold": [0.25, 0.1]},
     "members": {"threshold": [0.4, 0.3, 0.5]},
 }
 VAL_FPS = 5

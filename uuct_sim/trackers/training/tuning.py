@@ -11,15 +11,7 @@ from uuct_sim.storage import files
 from uuct_sim.trackers.running import track
 from uuct_sim.trackers.training.plans import CANDIDATES, VAL_FPS
 
-USUAL_FPS = 30
 log = logging.getLogger(__name__)
-
-
-def _at_val_rate(tracker: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """`val` is rendered at few frames a second to save time. These settings act there as `settings` do at 30."""
-    if tracker == "members":
-        return settings | {"fps": VAL_FPS}
-    return settings | {"size_rate": 1 - (1 - settings["size_rate"]) ** (USUAL_FPS / VAL_FPS)}
 
 
 def tune(
@@ -32,16 +24,9 @@ def tune(
     def auc(settings: dict[str, Any]) -> float:
         name = " ".join(f"{key}={value}" for key, value in settings.items())
         if name not in trials:
-            given = options | _at_val_rate(tracker, settings)
+            given = options | settings | {"fps": VAL_FPS}
             run = track(
-                val,
-                folder,
-                tracker=tracker,
-                name=name,
-                options=given,
-                again=True,
-                jobs=jobs,
-                progress=progress,
+                val, folder, tracker=tracker, name=name, options=given, again=True, jobs=jobs, progress=progress
             )
             for clip, failure in run.failures.items():
                 raise UuctError(f"{tracker} failed on {clip}, {failure}. Mend the cause, and run the same command.")
