@@ -27,6 +27,7 @@ def read(tmp_path, text):
         'My boxes;;;\n\nX;Y;W;H\n1;2,5;30;40\n;;;\n0;0;0;0\n"5";"6";"7";"8"\n',
         "frame,x,y,w,h,note\n1,1,2.5,30,40,first one\n2,0,0,0,0,\n3,5,6,7,8,last\n",
         "1.000,2.500,30.000,40.000\n0,0,0,0\n5.000,6.000,7.000,8.000\n",
+        "1e0;2.5E+00;3.0e+01;+40\n0;0;0;0\n5;6;7;8\n",
         "height,width,y,x\r40,30,2.5,1\r0,0,0,0\r8,7,6,5\r",
     ],
 )
@@ -45,6 +46,9 @@ def test_box_files_read_the_same_however_they_were_saved(tmp_path, text):
         ("1,2,3,4\n1,2,three,4\n1,2,3,4\n", "line 2"),
         ("1,2,3,4\n1,2,-3,4\n1,2,3,4\n", "line 2.*no box"),
         ("1,2,3,4\n1,NaN,3,4\n1,2,3,4\n", "line 2.*no box"),
+        ("1,2,3,4\n1,2,1e308,1e308\n1,2,3,4\n", "line 2.*no box"),
+        ("frame,x,y,w\n" + "1,2,3,4\n" * 3, "has the columns frame, x, y, w"),
+        ("frame,x,y,w,h\n1,1,2,3,4\n10,1,2,3,4\n2,1,2,3,4\n", "line 4: frame 2 follows 10"),
         ("x1,y1,x2,y2\n" + "1,2,3,4\n" * 3, "has the columns"),
         ("0.5,0.5,0.1,0.2\n" * 3, "shares of the image"),
     ],

@@ -135,6 +135,7 @@ RESAVED = {
         quoted([[c.replace(".", ",") for c in row[:-1]] + row[-1:] for row in rows]),
         ";",
     ),
+    "a stray quotation mark": lambda rows: ([*rows[:2], [*rows[2][:-1], '"' + rows[2][-1]], *rows[3:]],),
     "bare semicolons": lambda rows: (rows, ";"),
     "title and empty rows": lambda rows: ([["Flight 3"], [], rows[0], [""] * 10, *rows[1:], []],),
     "lower case, sorted backwards": lambda rows: ([[name.lower() for name in rows[0]], *rows[:0:-1]],),
@@ -155,6 +156,11 @@ def test_a_log_saved_again_gives_the_same_sequence(frames, tmp_path, resave):
     [
         (1, "1.72696E+12", "line 3: TIMESTAMP .* spreadsheet rounded"),
         (1, "1726962106.112", "not whole milliseconds"),
+        (1, "1726962106112000", "not whole milliseconds"),
+        (1, "172696210611200", "Is one of its time stamps wrong"),
+        (2, "1e15", "line 3: POS_X to POS_Z lie over"),
+        (9, "/img_a_5_1.png", "line 3: .* is not the name"),
+        (9, "img_..\\..\\a_5_1.png", "line 3: .* is not the name"),
         (3, "", "line 3: POS_Y is '', not a number"),
         (9, "img_../../../secret_5_1.png", "line 3: .* is not the name"),
         (
@@ -180,6 +186,8 @@ def test_other_faults_are_named(frames, tmp_path):
         run(tmp_path, colors=[])
     with pytest.raises(UuctError, match="makes ImageType 5 256x144, not 192x108"):
         run(tmp_path, settings=write_settings(tmp_path, **MOUNT, CaptureSettings=[{"ImageType": 5}]))
+    with pytest.raises(UuctError, match=r"front_cam_2\.X: .* valid number"):
+        run(tmp_path, settings=write_settings(tmp_path, **MOUNT | {"X": None}))
     Image.new("RGB", (256, 144)).save(tmp_path / "rec/images" / rows[1][9].split(";")[0])
     with pytest.raises(UuctError, match="is 256x144, but the segmentation is 192x108"):
         run(tmp_path)

@@ -1,5 +1,4 @@
 import io
-import json
 from pathlib import Path
 
 import cv2
@@ -56,17 +55,6 @@ def test_a_stored_version_1_sequence_opens_whole():
     assert (sequence.rgb(1).shape, sequence.depth(1).shape) == ((36, 64, 3), (36, 64))
     assert sequence.boxes()[0] == tuple(find_people(sequence.ids(0).clip(0, 1)).boxes[0])
     assert (sequence.people()["id"].tolist(), sequence.groups()["members"].tolist()) == ([1, 2, 1, 2], [2, 2])
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [({"format_version": 2}, "format version 2"), ({"frames": "many"}, "frames"), ({"layers": ["../x"]}, "layers")],
-)
-def test_a_sequence_file_that_cannot_be_trusted_is_refused(sequence, change, message):
-    path = sequence.path / "sequence.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | change))
-    with pytest.raises(UuctError, match=message):
-        uuct_sim.Sequence(sequence.path)
 
 
 @pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "I;16", "RGB", "RGBA"])

@@ -18,10 +18,10 @@ from uuct_sim.pipelines.record import library_versions, record
 from uuct_sim.pipelines.replay import Recording
 from uuct_sim.pipelines.running import check_fps, compile_notice, count_jobs
 from uuct_sim.storage import files, recorder, writer
-from uuct_sim.storage.info import MOST_FRAMES, SequenceInfo
+from uuct_sim.storage.info import LOWEST_FPS, MOST_FRAMES, SequenceInfo
 from uuct_sim.storage.locking import claimed
 from uuct_sim.storage.mask_values import MaskReader
-from uuct_sim.storage.recorder import DEPTH_PERSPECTIVE, DEPTH_PLANAR, SCENE, SEGMENTATION, Track
+from uuct_sim.storage.recorder import DEPTH_PERSPECTIVE, DEPTH_PLANAR, DEPTH_VIS, SCENE, SEGMENTATION, Track
 from uuct_sim.storage.recorder_camera import RecordedCamera
 from uuct_sim.storage.sequence import PathLike, Sequence
 
@@ -83,7 +83,7 @@ def _choose_depth(track: Track, has_lens: bool) -> list[int]:
         return [DEPTH_PLANAR]
     if (DEPTH_PERSPECTIVE, ".pfm") in recorded and has_lens:
         return [DEPTH_PERSPECTIVE]
-    if any(kind in (DEPTH_PLANAR, DEPTH_PERSPECTIVE, 3) for kind, _ in recorded):
+    if any(kind in (DEPTH_PLANAR, DEPTH_PERSPECTIVE, DEPTH_VIS) for kind, _ in recorded):
         log.warning("Depth is left out: it needs DepthPlanar as floats, or DepthPerspective as floats and --settings.")
     return []
 
@@ -97,17 +97,26 @@ def _nearest_rows(times: Array, fps: float) -> Array | None:
     return rows if np.count_nonzero(np.diff(times[rows]) == 0) <= MOST_REPEATS * frames else None
 
 
+def _highest_rate(times: Array, fps: float) -> float | None:
+    """That the rows support, under `fps`: down through whole numbers, and under 10 through numbers of two digits."""
+    rate = min(fps, len(times) / times[-1] / (1 - MOST_REPEATS))
+    while rate > LOWEST_FPS:
+        unit = min(10.0 ** (math.ceil(math.log10(rate)) - 2), 1)
+        rate = round((math.ceil(rate / unit - 1e-9) - 1) * unit, 12)
+        if _nearest_rows(times, rate) is not None:
+            return rate
+    return None
+
+
 def _resample(times: Array, fps: float, path: Path) -> Array:
+    if fps < LOWEST_FPS:
+        raise UuctError(f"--fps must be at least {LOWEST_FPS}, not {fps:g}.")
     if (rows := _nearest_rows(times, fps)) is None:
-        rate = min(fps, len(times) / times[-1] / (1 - MOST_REPEATS))
-        while True:  # down through whole numbers, and under 10 through numbers of two digits
-            unit = min(10.0 ** (math.ceil(math.log10(rate)) - 2), 1)
-            rate = round((math.ceil(rate / unit - 1e-9) - 1) * unit, 12)
-            if _nearest_rows(times, rate) is not None:
-                break
+        rate = _highest_rate(times, fps)
+        remedy = f"It supports --fps {rate:g}." if rate else "Is one of its time stamps wrong?"
         raise UuctError(
             f"At {fps:g} FPS, over {MOST_REPEATS:.0%} of the frames would be repeats: {path} has {len(times)} pictures "
-            f"in {times[-1]:.1f} s. It supports --fps {rate:g}."
+            f"in {times[-1]:.1f} s. {remedy}"
         )
     if len(rows) > MOST_FRAMES:
         raise UuctError(f"{path} would make {len(rows):,} frames. The limit is {MOST_FRAMES:,}.")

@@ -9,10 +9,12 @@ import numpy as np
 
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
-from uuct_sim.storage.text import read_text, to_number
+from uuct_sim.storage.text import read_lines, to_number
 
-LONGEST_LINE = 1000
+FARTHEST_PIXEL = 1_000_000  # of a true box
+_NUMBER = re.compile(r"[-+\u2212\d.,]+(e[-+]?\d+)?|-?(nan|inf)", re.IGNORECASE)
 _COLUMNS = {"x": 0, "left": 0, "y": 1, "top": 1, "w": 2, "width": 2, "h": 3, "height": 3}
+_OTHER_COLUMN = re.compile(r"[xy]_?([12]|min|max|center|centre)|c[xy]|right|bottom")
 
 
 def _cells(line: str, count: int) -> list[str]:
@@ -22,38 +24,43 @@ def _cells(line: str, count: int) -> list[str]:
         cells = [cell.strip() for cell in next(csv.reader([line.strip()], delimiter=separator, skipinitialspace=True))]
         while len(cells) > count and not cells[-1]:
             cells.pop()
+        if len(cells) == count:
+            return cells
         splits.append(cells)
-    splits.append(re.split(r"[\s,]+", line.strip(" \t,")))  # OTB's own files mix them
-    return next((cells for cells in splits if len(cells) == count), max(splits, key=len))
+    mixed = re.split(r"[\s,]+", line.strip(" \t,"))  # as in OTB's own files
+    return mixed if len(mixed) == count else max([*splits, mixed], key=len)
 
 
 def _box_cells(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The number of each line that holds a box, with its x, y, w and h as written."""
     columns, count, started = [0, 1, 2, 3], 4, False
-    for number, line in enumerate(read_text(path).splitlines(), 1):
+    frame_column, last_frame = None, -1
+    for number, line in enumerate(read_lines(path), 1):
         if not line.strip(' \t,;"\xa0') or line.lstrip().startswith("# "):
             continue
-        if len(line) > LONGEST_LINE:
-            raise UuctError(f"{path}, line {number}: too long for x, y, w, h.")
         cells = _cells(line, count)
-        if not started and sum(bool(re.fullmatch(r"[-\d.,]+|nan", cell.lower())) for cell in cells) <= len(cells) / 2:
-            if named := _columns_in_header(cells, path):
-                columns, count = named, len(cells)
+        if not started and sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) <= len(cells) / 2:
+            names = [re.sub(r"\W|\(.*", "", cell.lower()) for cell in cells]
+            if named := _columns_in_header(names, path):
+                columns, count, frame_column = named, len(cells), names.index("frame") if "frame" in names else None
             continue
         started = True
         if len(cells) != count:
             raise UuctError(f"{path}, line {number}: {len(cells)} values where x, y, w, h are expected.")
+        if frame_column is not None and (frame := cells[frame_column][:20]).isdecimal():
+            if int(frame) <= last_frame:
+                raise UuctError(f"{path}, line {number}: frame {frame} follows {last_frame}. Sort the rows by frame.")
+            last_frame = int(frame)
         yield number, [cells[column] for column in columns]
 
 
-def _columns_in_header(cells: list[str], path: Path) -> list[int] | None:
+def _columns_in_header(names: list[str], path: Path) -> list[int] | None:
     """Where x, y, w and h are. None for a title, which names no column."""
-    names = [re.sub(r"\W|\(.*", "", cell.lower()) for cell in cells]
     meanings = [_COLUMNS.get(name, -1) for name in names]
     if all(meanings.count(meaning) == 1 for meaning in range(4)):
         return [meanings.index(meaning) for meaning in range(4)]
-    if any(re.fullmatch(r"[xy]_?([12]|min|max|center|centre)|c[xy]|right|bottom", name) for name in names):
-        raise UuctError(f"{path} has the columns {', '.join(cells)}. Give x, y, w, h, from the top-left corner.")
+    if sum(meaning >= 0 for meaning in meanings) > 1 or any(map(_OTHER_COLUMN.fullmatch, names)):
+        raise UuctError(f"{path} has the columns {', '.join(names)}. Give x, y, w, h, from the top-left corner.")
     return None
 
 
@@ -66,12 +73,13 @@ def _refuse_thousands(lines: list[tuple[int, list[str]]], path: Path) -> None:
             raise UuctError(f"{path}, line {number}: {cell} may have a thousands separator. Save numbers without one.")
 
 
-def _plain_rows(text: str) -> Array | None:
+def _plain_rows(lines: list[str]) -> Array | None:
     """Four numbers a line and nothing else, as programs write them, are read far faster."""
+    text = "\n".join(lines)
     if not re.search(r"\d", text):
         return None
     try:
-        rows = np.loadtxt(text.replace(",", " ").splitlines(), comments=None, ndmin=2)
+        rows = np.loadtxt((line.replace(",", " ") for line in lines), comments=None, ndmin=2)
     except ValueError:
         return None
     # Where points mark thousands, commas do not part the cells.
@@ -96,7 +104,7 @@ def _typed_rows(path: Path) -> Array:
 
 def read_rows(path: Path, frames: int | None = None) -> Array:
     """x, y, w, h as written, whether or not they make boxes: a tracker's answers may be anything."""
-    rows = _plain_rows(read_text(path))
+    rows = _plain_rows(read_lines(path))
     if rows is None:
         rows = _typed_rows(path)
     if frames is not None and len(rows) != frames:
@@ -110,7 +118,8 @@ def read_truth(path: Path, frames: int | None = None) -> Array:
     """x, y, w, h as written. An absent target is four NaNs, however the file marks it."""
     rows = read_rows(path, frames)
     absent = np.isnan(rows).all(axis=1) | (rows[:, 2:] == 0).all(axis=1)
-    if len(wrong := np.flatnonzero(~absent & ~are_boxes(rows))):
+    present = are_boxes(rows) & (np.abs(rows) <= FARTHEST_PIXEL).all(axis=1)
+    if len(wrong := np.flatnonzero(~absent & ~present)):
         raise _no_box(path, *list(_box_cells(path))[wrong[0]])
     rows[absent] = np.nan
     return rows

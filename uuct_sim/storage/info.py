@@ -1,24 +1,35 @@
 """`sequence.json`."""
 
-import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from annotation import Rule
 from uuct_sim.errors import UuctError
 from uuct_sim.frame import Positions
 from uuct_sim.geometry import Intrinsics
 from uuct_sim.storage import files
+from uuct_sim.storage.decoding import MOST_PIXELS
+from uuct_sim.storage.json_files import read_json, write_json
 
 FORMAT_VERSION = 1
 MOST_FRAMES = 999_999
+HIGHEST_PERSON = 999_999  # people who share a colour are numbered too, as a map spawns them
+LOWEST_FPS, HIGHEST_FPS = 0.001, 1000
+MOST_ATTRIBUTES = 100
 Split = Literal["train", "val", "test"]
 
 
+def _one_line(text: str) -> str:
+    """Exports write it among lines that name files."""
+    if not text.isprintable():
+        raise ValueError("it must be one line of printable text")
+    return text
+
+
 class Identity(BaseModel):
-    id: int
+    id: int = Field(ge=1, le=HIGHEST_PERSON)
     name: str  # of the actor
     role: Literal["crowd", "bystander"] = "crowd"
 
@@ -30,18 +41,22 @@ class AnnotationSettings(BaseModel):
     target: tuple[float, float] | None = None  # 1-based, like every pixel position on disk
 
 
+class _Versioned(BaseModel):
+    format_version: int = Field(ge=1)
+
+
 class SequenceInfo(BaseModel):
-    model_config = ConfigDict(extra="allow")  # what users add survives annotation
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False)  # what users add survives annotation
 
     format_version: int = FORMAT_VERSION
     complete: bool
     frames: int = Field(ge=1, le=MOST_FRAMES)
-    fps: int | float = Field(gt=0)
+    fps: int | float = Field(ge=LOWEST_FPS, le=HIGHEST_FPS)
     width: int = Field(ge=1)
     height: int = Field(ge=1)
     intrinsics: Intrinsics | None
-    attributes: list[str] = []
-    layers: list[files.Layer]
+    attributes: list[Annotated[str, AfterValidator(_one_line)]] = Field(default=[], max_length=MOST_ATTRIBUTES)
+    layers: list[files.Layer] = Field(min_length=1)
     segmentation: Literal["each", "shared"]
     positions: Positions = "simulator"
     has_camera: bool = True
@@ -56,6 +71,14 @@ class SequenceInfo(BaseModel):
     annotation: AnnotationSettings = AnnotationSettings()
     level: dict[str, Any]
     people: list[Identity]
+
+    @model_validator(mode="after")
+    def _check_frames(self) -> Self:
+        if self.width * self.height > MOST_PIXELS:
+            raise ValueError(f"its frames are {self.width}x{self.height}, and the limit is {MOST_PIXELS:,} pixels")
+        if len(set(self.layers)) < len(self.layers):
+            raise ValueError("it names a layer twice")
+        return self
 
     @property
     def has_ids(self) -> bool:
@@ -87,24 +110,14 @@ def read_info(folder: Path) -> SequenceInfo:
     if not path.is_file():
         cause = f"it has no {files.INFO}" if folder.is_dir() else "there is no such folder"
         raise UuctError(f"{folder} is not a UUCT sequence: {cause}.")
-    try:
-        written = json.loads(path.read_bytes())
-        if written["format_version"] != FORMAT_VERSION:
-            raise UuctError(
-                f"{folder} is in format version {written['format_version']}, and this uuct-sim reads "
-                f"version {FORMAT_VERSION}. Upgrade uuct-sim."
-            )
-        return SequenceInfo.model_validate(written)
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-    except ValueError as error:
-        cause = str(error)
-    except (KeyError, TypeError):
-        cause = "it has no format_version"
-    raise UuctError(f"{path} does not describe a UUCT sequence ({cause}).")
+    remedy = "If this is a UUCT sequence, mend that file or restore it."
+    if (version := read_json(path, _Versioned, remedy).format_version) > FORMAT_VERSION:
+        raise UuctError(
+            f"{folder} is in format version {version}, and this uuct-sim reads version {FORMAT_VERSION}. "
+            "Upgrade uuct-sim."
+        )
+    return read_json(path, SequenceInfo, remedy)
 
 
 def write_info(folder: Path, info: SequenceInfo) -> None:
-    with files.replacing(folder / files.INFO) as draft:
-        draft.write_text(info.model_dump_json(indent=2) + "\n", "utf-8", newline="\n")
+    write_json(folder / files.INFO, info)

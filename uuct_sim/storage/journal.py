@@ -36,6 +36,8 @@ class Journal:
         self._offsets = np.full(frames, _UNWRITTEN)
         self._end = 0
         self._adding = threading.Lock()
+        if self._path.is_symlink():  # in a folder from somebody else, it could lead to any file
+            self._path.unlink()
         if self._path.exists():
             self._recover()
 
@@ -81,6 +83,7 @@ class Journal:
                 length, checksum = _HEADER.unpack(header)
                 if not 0 < length <= size or isal_zlib.crc32(body := file.read(length)) != checksum:
                     break
-                self._offsets[Entry(*msgpack.unpackb(body)).frame] = self._end
+                if (frame := Entry(*msgpack.unpackb(body)).frame) < len(self._offsets):  # or the capture was longer
+                    self._offsets[frame] = self._end
                 self._end = file.tell()
             file.truncate(self._end)

@@ -13,7 +13,7 @@ from uuct_sim.storage.clips import Clip
 from uuct_sim.storage.frame_ranges import otb_range, uav123_ranges
 from uuct_sim.storage.sequence import PathLike, Sequence
 from uuct_sim.storage.suite_folder import require_whole_suite
-from uuct_sim.storage.text import read_text
+from uuct_sim.storage.text import LONGEST_LINE, read_lines, read_text
 
 # The order of the flags in each benchmark's att/NAME.txt.
 FLAGS = {
@@ -60,7 +60,7 @@ def _listed_clips(path: Path) -> list[Clip]:
     """Of folders beside the file, one a line."""
     folders = {folder.name: folder for folder in path.parent.glob("*/")}
     clips = []
-    for name in dict.fromkeys(filter(None, map(str.strip, read_text(path).splitlines()))):
+    for name in dict.fromkeys(filter(None, map(str.strip, read_lines(path)))):
         if not (found := _folder_clips(folders[name]) if name in folders else []):
             raise UuctError(f"{path} names {name[:80]!r}, which is not a sequence beside it.")
         clips += found
@@ -118,7 +118,7 @@ def _otb_attributes(root: Path, names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _read_flags(path: Path, codes: tuple[str, ...]) -> tuple[str, ...]:
-    flags = re.findall(r"[^\s,;]+", read_text(path))
+    flags = re.findall(r"[^\s,;]+", read_text(path, LONGEST_LINE))
     if len(flags) != len(codes) or not set(flags) <= {"0", "1"}:
         raise UuctError(f"{path} must hold a 0 or 1 for each of {', '.join(codes)}.")
     return tuple(code for code, flag in zip(codes, flags, strict=True) if flag == "1")

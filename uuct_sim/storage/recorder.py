@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,13 +14,16 @@ import numpy as np
 
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
-from uuct_sim.storage.text import read_text, to_number
+from uuct_sim.storage.decoding import MOST_PIXELS
+from uuct_sim.storage.text import read_lines, require_file, to_number
 
 LOG = "airsim_rec.txt"
-SCENE, DEPTH_PLANAR, DEPTH_PERSPECTIVE, SEGMENTATION = 0, 1, 2, 5
+SCENE, DEPTH_PLANAR, DEPTH_PERSPECTIVE, DEPTH_VIS, SEGMENTATION = 0, 1, 2, 3, 5
+FARTHEST_METRES = 1_000_000
+LARGEST_DEPTH_BYTES = 4 * MOST_PIXELS + 100  # with the header
 _NUMBERS = ("timestamp", "pos_x", "pos_y", "pos_z", "q_w", "q_x", "q_y", "q_z")
 # The camera's name may be empty or hold underscores, so a name is read from the right.
-_IMAGE_NAME = re.compile(r"img_(?P<source>[^/\\]*)_(?P<type>\d+)_\d+\.(?:png|ppm|pfm)", re.IGNORECASE)
+_IMAGE_NAME = re.compile(r"img_(?P<source>[^/\\\t]{0,200})_(?P<type>\d\d?)_\d{1,30}\.(?:png|ppm|pfm)", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -42,6 +46,8 @@ def read_tracks(log: Path) -> list[Track]:
         milliseconds, *pose = (_number(cells, name, f"{log}, line {number}") for name in _NUMBERS)
         if not 0.9 < math.hypot(*pose[3:]) < 1.1:
             raise UuctError(f"{log}, line {number}: Q_W to Q_Z are not a rotation.")
+        if max(map(abs, pose[:3])) > FARTHEST_METRES:
+            raise UuctError(f"{log}, line {number}: POS_X to POS_Z lie over {FARTHEST_METRES:,} m from the start.")
         vehicle, by_camera = cells.get("vehiclename", ""), defaultdict[str, dict[int, Path]](dict)
         for name in filter(None, map(str.strip, cells.get("imagefile", "").split(";"))):
             if not (parts := _IMAGE_NAME.fullmatch(name)):
@@ -58,7 +64,7 @@ def read_tracks(log: Path) -> list[Track]:
 
 def _number(cells: dict[str, str], name: str, place: str) -> float:
     cell = cells.get(name, "")
-    if name == "timestamp" and not re.fullmatch(r"\d+([.,]0+)?", cell):
+    if name == "timestamp" and not re.fullmatch(r"\d{1,15}([.,]0+)?", cell):
         raise UuctError(f"{place}: TIMESTAMP is '{cell[:40]}', not whole milliseconds. Has a spreadsheet rounded it?")
     with suppress(ValueError):
         if math.isfinite(value := to_number(cell)):
@@ -66,21 +72,19 @@ def _number(cells: dict[str, str], name: str, place: str) -> float:
     raise UuctError(f"{place}: {name.upper()} is '{cell[:40]}', not a number.")
 
 
-def _records(log: Path) -> list[tuple[int, dict[str, str]]]:
+def _records(log: Path) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row by its line number, with its cells under the header's names in lower case."""
-    lines = read_text(log).splitlines()
+    lines = read_lines(log)
     start = next((index for index, line in enumerate(lines) if re.search("pos_x", line, re.IGNORECASE)), None)
     if start is None:
         raise UuctError(f"{log} has no header with TimeStamp, POS_X and so on, so it is not the recorder's log.")
     separator = max("\t,;| ", key=lambda one: lines[start].count(one) / (100 if one == " " else 1))
-    try:
-        header, *rows = (
-            [cell.strip() for cell in row]
-            for row in csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
-        )
-    except csv.Error as error:
-        raise UuctError(f"{log} cannot be read as a table ({error}).") from None
-    names, records = [name.lower() for name in header], []
+    rows = (  # a line at a time, or a stray quotation mark would swallow the rows after it
+        [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+        for line in lines[start:]
+    )
+    header = next(rows)
+    names = [name.lower() for name in header]
     if missing := [name for name in (*_NUMBERS, "imagefile") if names.count(name) != 1]:
         raise UuctError(f"{log} needs exactly one column named {missing[0].upper()}.")
     images = names.index("imagefile")
@@ -90,18 +94,16 @@ def _records(log: Path) -> list[tuple[int, dict[str, str]]]:
                 row[images:] = [";".join(row[images:])]
             if any(row[len(names) :]):
                 raise UuctError(f"{log}, line {number}: there are more cells than the header has columns.")
-            records.append((number, dict(zip(names, row, strict=False))))
-    return records
+            yield number, dict(zip(names, row, strict=False))
 
 
 def read_depth(path: Path) -> Array:
     """Metres. AirSim writes the top row first, against the PFM standard that OpenCV follows."""
-    if not path.is_file():
-        raise UuctError(f"{path} is missing.")
+    require_file(path, LARGEST_DEPTH_BYTES)
     try:
         metres = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
     except cv2.error:
         metres = None
-    if metres is None or metres.ndim != 2:
+    if metres is None or metres.ndim != 2 or metres.dtype != np.float32:
         raise UuctError(f"{path} is damaged: it is not a PFM image of one channel.")
     return metres[::-1]

@@ -1,27 +1,98 @@
 """What AirSim's `settings.json` says about a recorded camera: its lens, and how it sits on the vehicle."""
 
-import json
 import math
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
 import numpy as np
+from pydantic import BaseModel, Field
 
 from uuct_sim.errors import UuctError
 from uuct_sim.geometry import Intrinsics, Pose
-from uuct_sim.storage.recorder import Track
-from uuct_sim.storage.text import read_text
+from uuct_sim.storage.json_files import read_json
+from uuct_sim.storage.recorder import FARTHEST_METRES, Track
 
-DEFAULT_SIZE, DEFAULT_FOV = (256, 144), 90.0
-_ANGLES = ("Yaw", "Pitch", "Roll")
+Metres = Annotated[float, Field(ge=-FARTHEST_METRES, le=FARTHEST_METRES)]
+Degrees = Annotated[float, Field(allow_inf_nan=False)]
+
+
+# The keys that we need, with AirSim's names and defaults. As in AirSim, NaN stands for a number that is not given.
+class _Capture(BaseModel):
+    ImageType: int = 0
+    Width: int = 256
+    Height: int = 144
+    FOV_Degrees: float = Field(default=90, ge=1, lt=180)
+
+
+class _Angles(BaseModel):
+    Yaw: Degrees = math.nan
+    Pitch: Degrees = math.nan
+    Roll: Degrees = math.nan
+
+
+class _Gimbal(_Angles):
+    Stabilization: float = Field(default=0, allow_inf_nan=False)
+
+
+class _Camera(_Angles):
+    X: Metres = math.nan
+    Y: Metres = math.nan
+    Z: Metres = math.nan
+    Gimbal: _Gimbal = _Gimbal()
+    CaptureSettings: list[_Capture] = []
+
+
+class _Vehicle(BaseModel):
+    Cameras: dict[str, _Camera] = {}
+
+
+class _Settings(BaseModel):
+    CameraDefaults: _Camera = _Camera()
+    Vehicles: dict[str, _Vehicle] = {}
+
+
+def _own_entry(settings: _Settings, track: Track) -> _Camera | None:
+    """Old logs name no vehicle, and then the first is meant."""
+    if not settings.Vehicles:
+        return None
+    if (name := track.vehicle or next(iter(settings.Vehicles))) not in settings.Vehicles:
+        raise ValueError(f"it has no vehicle named {name}")
+    return settings.Vehicles[name].Cameras.get(track.camera)
+
+
+def _lens(entries: list[_Capture], image_types: list[int], size: tuple[int, int]) -> Intrinsics:
+    """A later entry for an image type replaces an earlier one whole."""
+    captures, fovs = {entry.ImageType: entry for entry in entries}, set()
+    for kind in image_types:
+        entry = captures.get(kind, _Capture())
+        if (entry.Width, entry.Height) != size:
+            raise ValueError(f"it makes ImageType {kind} {entry.Width}x{entry.Height}, not {size[0]}x{size[1]}")
+        fovs.add(entry.FOV_Degrees)
+    if len(fovs) > 1:
+        raise ValueError(f"its layers need one field of view, not {sorted(fovs)}, for boxes to fit the pictures")
+    return Intrinsics.from_longer_side(*size, fovs.pop())
+
+
+def _radians(angles: _Angles) -> list[float]:
+    return [math.radians(degrees) for degrees in (angles.Yaw, angles.Pitch, angles.Roll)]
 
 
 class RecordedCamera:
     def __init__(self, path: Path, track: Track, image_types: list[int], size: tuple[int, int]) -> None:
+        settings = read_json(path, _Settings, "Give the settings.json that AirSim recorded with.")
+        defaults = settings.CameraDefaults
         try:
-            self._read(json.loads(read_text(path)), track, image_types, size)
-        except (ValueError, TypeError, AttributeError, ZeroDivisionError) as error:
+            own = _own_entry(settings, track)
+            self.intrinsics = _lens(defaults.CaptureSettings + (own.CaptureSettings if own else []), image_types, size)
+        except ValueError as error:
             raise UuctError(f"{path} does not describe this recording: {error}.") from None
+
+        camera = defaults.model_copy(update={key: getattr(own, key) for key in own.model_fields_set} if own else {})
+        place, (yaw, pitch, roll) = [camera.X, camera.Y, camera.Z], _radians(camera)
+        is_placed = own is not None and not np.isnan([*place, yaw, pitch, roll]).any()
+        self._mount = Pose.from_angles(place, yaw, -pitch, roll) if is_placed else None
+        self._steadiness = min(max(camera.Gimbal.Stabilization, 0), 1)
+        self._held = np.array(_radians(camera.Gimbal))
 
     def pose_on(self, vehicle: Pose) -> Pose | None:
         """None for one of AirSim's own cameras, whose place on the vehicle no file states."""
@@ -34,34 +105,3 @@ class RecordedCamera:
         free = camera.rotation.as_euler("ZYX")
         yaw, pitch, roll = np.where(np.isnan(self._held), free, free + self._steadiness * (self._held - free))
         return Pose.from_angles(camera.position, yaw, -pitch, roll)
-
-    def _read(self, settings: dict[str, Any], track: Track, image_types: list[int], size: tuple[int, int]) -> None:
-        vehicles, defaults = settings.get("Vehicles", {}), settings.get("CameraDefaults", {})
-        if vehicles and track.vehicle and track.vehicle not in vehicles:
-            raise ValueError(f"it has no vehicle named {track.vehicle}")
-        vehicle: dict[str, Any] = vehicles.get(track.vehicle) or next(
-            iter(vehicles.values() if not track.vehicle else ()), {}
-        )
-        own = vehicle.get("Cameras", {}).get(track.camera)
-
-        # A camera's own entry for an image type replaces the default entry whole.
-        entries = [*defaults.get("CaptureSettings", []), *(own or {}).get("CaptureSettings", [])]
-        captures, fovs = {entry.get("ImageType", 0): entry for entry in entries}, set()
-        for kind in image_types:
-            entry = captures.get(kind, {})
-            stated = entry.get("Width", DEFAULT_SIZE[0]), entry.get("Height", DEFAULT_SIZE[1])
-            if stated != size:
-                raise ValueError(f"it makes ImageType {kind} {stated[0]}x{stated[1]}, not {size[0]}x{size[1]}")
-            fovs.add(float(entry.get("FOV_Degrees", DEFAULT_FOV)))
-        if len(fovs) > 1 or not 0 < min(fovs) < 180:
-            raise ValueError(f"its layers need one field of view, not {sorted(fovs)}, for boxes to fit the pictures")
-        self.intrinsics = Intrinsics.from_longer_side(*size, fovs.pop())
-
-        camera = defaults | (own or {})
-        self._mount = None
-        if own is not None and all(key in camera for key in ("X", "Y", "Z", *_ANGLES)):
-            yaw, pitch, roll = (math.radians(camera[key]) for key in _ANGLES)
-            self._mount = Pose.from_angles([camera[key] for key in "XYZ"], yaw, -pitch, roll)
-        gimbal = camera.get("Gimbal", {})
-        self._steadiness = min(max(gimbal.get("Stabilization", 0), 0), 1)
-        self._held = np.radians([gimbal.get(key, math.nan) for key in _ANGLES])

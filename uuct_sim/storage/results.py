@@ -1,20 +1,23 @@
 """A tracker's folder of results: SEQUENCE.txt, times/SEQUENCE_time.txt as in got10k, and runs/SEQUENCE.json."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field
 
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.storage import files
 from uuct_sim.storage.box_files import read_rows
 from uuct_sim.storage.clips import Clip, digest
-from uuct_sim.storage.text import read_text
+from uuct_sim.storage.info import MOST_FRAMES
+from uuct_sim.storage.json_files import read_json, write_json
+from uuct_sim.storage.text import read_lines
 
 RUNS, TIMES = "runs", "times"
 DECIMALS = 3
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Failure(BaseModel):
@@ -34,9 +37,9 @@ class Run(BaseModel):
     sample_digest: str
     sizes_digest: str
     boxes_digest: str
-    timed_frames: int
-    seconds: float  # inside init and update
-    cpu_seconds: float
+    timed_frames: int = Field(ge=0, le=MOST_FRAMES)
+    seconds: Seconds  # inside init and update
+    cpu_seconds: Seconds
     failure: Failure | None = None
 
     def describes(self, rows: Array) -> bool:
@@ -80,12 +83,7 @@ def find_boxes(folder: Path, clip: Clip) -> list[Path]:
 def read_run(path: Path) -> Run | None:
     """The record that was written with the boxes in `path`."""
     record = run_path(path.parent, path.stem)
-    if not record.exists():
-        return None
-    try:
-        return Run.model_validate_json(record.read_bytes())
-    except ValidationError:
-        raise UuctError(f"{record} is damaged. Run uuct track with --again.") from None
+    return read_json(record, Run, "Run uuct track with --again.") if record.exists() else None
 
 
 def read_result(folder: Path, clip: Clip) -> Result:
@@ -108,7 +106,7 @@ def read_times(path: Path) -> Array:
     for times in (_times_path(path.parent, path.stem), path.with_name(f"{path.stem}_time.txt")):
         if times.is_file():
             try:
-                seconds = np.array(read_text(times).split(), float)
+                seconds = np.fromiter((float(cell) for line in read_lines(times) for cell in line.split()), float)
             except ValueError:
                 raise UuctError(f"{times} must hold one number of seconds a line. Mend or remove it.") from None
             return seconds[np.isfinite(seconds) & (seconds > 0)]
@@ -120,8 +118,7 @@ def write_result(folder: Path, name: str, rows: Array, seconds: Array, run: Run)
     boxes_path(folder, name).unlink(missing_ok=True)
     for part in (RUNS, TIMES):
         (folder / part).mkdir(parents=True, exist_ok=True)
-    with files.replacing(run_path(folder, name)) as draft:
-        draft.write_text(run.model_dump_json(indent=2) + "\n", "utf-8")
+    write_json(run_path(folder, name), run)
     with files.replacing(_times_path(folder, name)) as draft:
         np.savetxt(draft, seconds, "%.8f")
     with files.replacing(boxes_path(folder, name)) as draft:

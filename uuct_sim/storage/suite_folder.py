@@ -1,26 +1,31 @@
 """`suite.json`: which suite a folder holds, with which options, and which of its sequences were asked for."""
 
 import json
+import re
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel
 
 from uuct_sim.errors import UuctError
 from uuct_sim.storage import files
+from uuct_sim.storage.json_files import read_json, write_json
 from uuct_sim.storage.writer import first_difference
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(r"\w[^/\\:]{0,199}", name):
+        raise ValueError("it must be the name of a folder in this one")
+    return name
 
 
 class SuiteInfo(BaseModel):
     settings: dict[str, Any]
-    sequences: list[str]
+    sequences: list[Annotated[str, AfterValidator(_folder_name)]]
 
 
 def read_suite_info(folder: Path) -> SuiteInfo:
-    try:
-        return SuiteInfo.model_validate_json((folder / files.SUITE).read_bytes())
-    except ValidationError:
-        raise UuctError(f"{folder / files.SUITE} does not describe a suite's folder.") from None
+    return read_json(folder / files.SUITE, SuiteInfo, "Mend it, or restore it from a copy.")
 
 
 def require_whole_suite(folder: Path) -> None:
@@ -47,5 +52,4 @@ def earlier_sequences(folder: Path, settings: dict[str, Any]) -> list[str]:
 
 
 def write_suite_info(folder: Path, info: SuiteInfo) -> None:
-    with files.replacing(folder / files.SUITE) as draft:
-        draft.write_text(info.model_dump_json(indent=2) + "\n", "utf-8", newline="\n")
+    write_json(folder / files.SUITE, info)

@@ -4,14 +4,20 @@ from pathlib import Path
 
 from uuct_sim.errors import UuctError
 
-LARGEST_BYTES = 500_000_000
+LARGEST_BYTES = 250_000_000
+MOST_LINES = 2_000_000  # twice the frames of the longest sequence
+LONGEST_LINE = 10_000  # characters
 
 
-def read_text(path: Path) -> str:
+def require_file(path: Path, largest: int) -> None:
     if not path.is_file():
         raise UuctError(f"{path} is missing.")
-    if path.stat().st_size > LARGEST_BYTES:
-        raise UuctError(f"{path} is too large: the limit is {LARGEST_BYTES:,} bytes.")
+    if path.stat().st_size > largest:
+        raise UuctError(f"{path} is too large: the limit is {largest:,} bytes.")
+
+
+def read_text(path: Path, largest: int = LARGEST_BYTES) -> str:
+    require_file(path, largest)
     try:
         text = path.read_text("utf-8-sig")
     except UnicodeDecodeError:
@@ -19,6 +25,15 @@ def read_text(path: Path) -> str:
     if "\0" in text:
         raise UuctError(f"{path} is not UTF-8 text. Save it as UTF-8.")
     return text
+
+
+def read_lines(path: Path) -> list[str]:
+    lines = read_text(path).removesuffix("\n").split("\n", MOST_LINES)
+    if len(lines) > MOST_LINES:
+        raise UuctError(f"{path} has too many lines: the limit is {MOST_LINES:,}.")
+    if len(longest := max(lines, key=len)) > LONGEST_LINE:
+        raise UuctError(f"{path}, line {lines.index(longest) + 1}: too long. The limit is {LONGEST_LINE:,} characters.")
+    return lines
 
 
 def to_number(cell: str) -> float:

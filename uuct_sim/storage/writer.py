@@ -77,6 +77,14 @@ def write_frame(folder: Path, index: int, layers: list[files.Layer], encoded: li
             raise
 
 
+def put_back(folder: Path, name: str, data: bytes) -> None:
+    """A frame of a finished sequence. Nothing would mark it as torn, so it comes whole or not at all."""
+    draft, path = files.beside(folder / Path(name).name), folder / name
+    draft.write_bytes(data)
+    path.parent.mkdir(exist_ok=True)
+    draft.replace(path)
+
+
 def forget_damaged(folder: Path, layers: list[files.Layer], journal: Journal) -> None:
     """After a power cut, the journal may have reached the disk where a frame did not."""
     for entry in journal.entries():
