@@ -59,8 +59,8 @@ def test_each_missing_or_stray_file_is_named(sequence):
     shutil.copy(sequence.path / "img/000001.jpg", sequence.path / "img/000001 copy.jpg")
     assert problems(sequence.path) == [
         "camera.csv is missing.",
-        "img/000001 copy.jpg is not one of the frames, but loaders would take it for one.",
         "depth is missing.",
+        "img/000001 copy.jpg is not one of the frames, but loaders would take it for one.",
         "img/000003.jpg is missing.",
         "seg/000040.png is missing.",
     ]

@@ -1,6 +1,7 @@
 """Verifies stored sequences and datasets, and names each fault."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -18,6 +19,7 @@ from uuct_sim.pipelines.spool import Spool
 from uuct_sim.storage import files, tables
 from uuct_sim.storage.sequence import PathLike, Sequence
 from uuct_sim.storage.suite_folder import read_suite_info
+from uuct_sim.storage.text import LONGEST_LINE, read_lines, read_text
 
 DATASET_LIST, DATASET_MARKER = "list.txt", "dataset.json"
 RELABEL = "Run uuct annotate to restore the labels."
@@ -33,23 +35,21 @@ def check(path: PathLike, *, jobs: int | None = None, progress: bool = True) -> 
     root, threads = Path(path), count_jobs(jobs)
     folders = [root] if _looks_like_sequence(root) else sorted(filter(_looks_like_sequence, root.glob("[!.]*")))
     problems = list[str]()
-    lost = [root / name for name in _listed(root, problems) if root / name not in folders]
-    problems += [f"{folder} is missing, or was never started." for folder in lost]
-    faults = [Fault(root, problem) for problem in problems]
-    if not folders and not faults:
+    lost = {root / name for name in _listed(root, problems)}.difference(folders)
+    problems += [f"{folder} is missing, or was never started." for folder in sorted(lost)]
+    if not folders and not problems:
         raise UuctError(f"{root} holds no UUCT sequence." if root.is_dir() else f"There is no folder {root}.")
-    sums = _read_sums(root, faults)
+    sums = _read_sums(root, problems)
     plans = [(folder, sums.pop(folder, {})) for folder in folders]
-    faults += [
-        Fault(root, problem) for place, others in sums.items() if place not in lost for problem in _sum_problems(others)
-    ]
+    problems += [problem for place, others in sums.items() if place not in lost for problem in _sum_problems(others)]
     with compile_notice(progress):
         if len(plans) == 1:
             found = [_check_sequence(*plans[0], threads, progress)]
         else:
             task = partial(_check_sequence, threads=max(threads // max(len(plans), 1), 1), progress=False)
             found = share_out(task, plans, list(map(_length, folders)), threads, progress) if plans else []
-    return faults + [Fault(folder, problem) for folder, some in zip(folders, found, strict=True) for problem in some]
+    places = zip([root, *folders], [problems, *found], strict=True)
+    return [Fault(place, problem) for place, some in places for problem in some]
 
 
 def _looks_like_sequence(folder: Path) -> bool:
@@ -77,23 +77,27 @@ def _listed(root: Path, problems: list[str]) -> list[str]:
     if (root / files.SUITE).is_file():
         with _noting(problems):
             listed += read_suite_info(root).sequences
-    if (root / DATASET_MARKER).is_file() and b'"complete": false' in (root / DATASET_MARKER).read_bytes():
-        problems.append(f"The export into {root} did not finish. Run the same export command again.")
-    if (root / DATASET_LIST).is_file():
-        listed += filter(None, (root / DATASET_LIST).read_text("utf-8-sig", errors="replace").splitlines())
+    with _noting(problems):
+        if (root / DATASET_MARKER).is_file() and '"complete": false' in read_text(root / DATASET_MARKER):
+            problems.append(f"The export into {root} did not finish. Run the same export command again.")
+        if (root / DATASET_LIST).is_file():
+            listed += filter(None, map(str.strip, read_lines(root / DATASET_LIST)))
     return listed
 
 
-def _read_sums(root: Path, faults: list[Fault]) -> dict[Path, dict[str, str]]:
+def _read_sums(root: Path, problems: list[str]) -> dict[Path, dict[str, str]]:
     """An exported dataset's SHA-256 of each file, by the folder or file of the dataset that holds it."""
     path, sums = root / files.DATASET_CHECKSUMS, defaultdict[Path, dict[str, str]](dict)
-    lines = path.read_text("utf-8-sig", errors="replace").splitlines() if path.is_file() else []
-    for number, line in enumerate(lines, 1):
-        digest, name = line[:64], Path(line[66:])
-        if name.parts and not name.anchor and ".." not in name.parts:
-            sums[root / name.parts[0]][str(root / name)] = digest
-        elif line.strip():
-            faults.append(Fault(root, f"Line {number} of {path} does not name a file of the dataset."))
+    if not path.is_file():
+        return sums
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
+            digest, name = line[:64], Path(line[66:].rstrip("\n"))
+            if re.fullmatch("[0-9a-fA-F]{64}", digest) and name.parts and not name.anchor and ".." not in name.parts:
+                sums[root / name.parts[0]][str(root / name)] = digest
+            elif line.strip():
+                problems.append(f"Line {number} of {path} does not name a file of the dataset. The rest was not read.")
+                break
     return sums
 
 
@@ -101,8 +105,10 @@ def _sum_problems(sums: dict[str, str]) -> Iterator[str]:
     for name, digest in sums.items():
         if not (path := Path(name)).is_file():
             yield f"{path} is missing."
-        elif hashlib.sha256(path.read_bytes()).hexdigest() != digest.lower():
-            yield f"{path} has changed since the export: it does not match {files.DATASET_CHECKSUMS}."
+            continue
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != digest.lower():
+                yield f"{path} has changed since the export: it does not match {files.DATASET_CHECKSUMS}."
 
 
 def _check_sequence(folder: Path, sums: dict[str, str], threads: int, progress: bool) -> list[str]:
@@ -111,12 +117,13 @@ def _check_sequence(folder: Path, sums: dict[str, str], threads: int, progress: 
         sequence = Sequence(folder)
         sequence.require_complete()
         table_problems = _table_problems(sequence)
-        inspector, ranges = FrameInspector(sequence), split_frames(len(sequence), threads)
-        with closing(Spool(len(ranges))) as spool:
+        inspector = FrameInspector(sequence)
+        shares = [inspector.frames[one.start : one.stop] for one in split_frames(len(inspector.frames), threads)]
+        with closing(Spool(len(shares))) as spool:
             work = [
-                (frames, partial(inspector.inspect, partial(spool.add, part))) for part, frames in enumerate(ranges)
+                (frames, partial(inspector.inspect, partial(spool.add, part))) for part, frames in enumerate(shares)
             ]
-            work_through(work, progress_bar(sequence.name, len(sequence), progress))
+            work_through(work, progress_bar(sequence.name, len(inspector.frames), progress))
             problems += table_problems + inspector.problems()
             if not table_problems:
                 problems += (
