@@ -108,9 +108,27 @@ def test_a_folder_in_use_is_refused(sequence, tmp_path):
 def test_capturing_again_leaves_a_hard_link_s_file_alone(sequence, tmp_path):
     frame = sequence.path / "img/000002.jpg"
     (tmp_path / "linked.jpg").hardlink_to(frame)
-    (sequence.path / "img/000001.jpg").unlink()
+    (sequence.path / "camera.csv").unlink()
     capture(sequence.path)
     assert not frame.samefile(tmp_path / "linked.jpg")
+
+
+def test_a_finished_sequence_gets_back_only_the_frames_that_it_lost(captured, sequence):
+    def files_changed():
+        return {name for name in before if (sequence.path / name).stat().st_mtime_ns != before[name]}
+
+    before = {name: (sequence.path / name).stat().st_mtime_ns for name in sequence.file_names()}
+    for name in ("img/000009.jpg", "depth/000040.png"):
+        (sequence.path / name).unlink()
+    assert contents(capture(sequence.path).path) == contents(captured.path)
+    assert {name.split("/")[-1][:6] for name in files_changed()} == {"000009", "000040"}
+
+
+def test_a_lost_frame_that_comes_out_differently_is_not_put_among_the_others(sequence, monkeypatch, written):
+    (sequence.path / "seg/000009.png").unlink()
+    monkeypatch.setattr(crowd, "SETTLING_SECONDS", 3.9)
+    assert uuct_sim.check(capture(sequence.path).path, progress=False) == []
+    assert sorted(written) == list(range(40))
 
 
 def test_airsim_starts_a_half_captured_sequence_again(tmp_path, monkeypatch, written):

@@ -3,13 +3,15 @@
 import logging
 import operator
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from uuct_sim.errors import UuctError, suggest
 from uuct_sim.level import Level, LevelSource, load_level, plain_name
 from uuct_sim.pipelines.annotate import relabel
-from uuct_sim.pipelines.record import library_versions, record
+from uuct_sim.pipelines.record import library_versions, record, restore_frames
 from uuct_sim.pipelines.running import compile_notice, count_jobs
 from uuct_sim.simulators import open_simulator, require_able, simulator_kind
 from uuct_sim.storage import files, writer
@@ -56,8 +58,12 @@ def capture_into(
     if finished := finished_capture(folder, info):
         log.info("%s is already complete.", folder)
         return finished
+    simulator = partial(open_simulator, sim, level, timeout, "rgb" in info.layers)
     with claimed(folder, patience), compile_notice(progress):
         earlier = writer.earlier_capture(folder, writer.recipe_of(info))
+        if earlier and (lost := _restorable_frames(earlier, info)):
+            with suppress(UuctError):  # about checksums.csv, without which all is captured again
+                restore_frames(simulator(), earlier, lost, threads, progress)
         if earlier is None:
             writer.tidy(folder)
         elif _has_every_frame(earlier, info):
@@ -67,7 +73,7 @@ def capture_into(
             return earlier
         else:
             info.annotation = earlier.info.annotation
-        return record(open_simulator(sim, level, timeout, "rgb" in info.layers), folder, info, threads, progress)
+        return record(simulator(), folder, info, threads, progress)
 
 
 def finished_capture(folder: Path, info: SequenceInfo) -> Sequence | None:
@@ -75,6 +81,17 @@ def finished_capture(folder: Path, info: SequenceInfo) -> Sequence | None:
     earlier = writer.earlier_capture(folder, writer.recipe_of(info))
     done = earlier and _has_every_frame(earlier, info) and _has_labels(earlier) and not writer.leftovers(folder)
     return earlier if done else None
+
+
+def _restorable_frames(earlier: Sequence, wanted: SequenceInfo) -> list[int]:
+    """The frames that a finished capture has lost a file of, if they can be rendered again alone."""
+    if not earlier.info.complete or len(earlier) != wanted.frames or wanted.simulator != "builtin":
+        return []
+    return [
+        index
+        for index in range(len(earlier))
+        if not all((earlier.path / files.frame_name(layer, index)).exists() for layer in wanted.layers)
+    ]
 
 
 def _has_labels(sequence: Sequence) -> bool:

@@ -1,6 +1,7 @@
 """The capture loop, which stores and labels the frames of any `Simulator`."""
 
 import logging
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from itertools import chain
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import cv2
 import numba
 import numpy as np
+from tqdm import tqdm
 
 import uuct_sim
 from annotation import find_sightings
@@ -15,7 +17,7 @@ from uuct_sim.frame import Frame
 from uuct_sim.pipelines.labelling import label_sequence
 from uuct_sim.pipelines.running import progress_bar, split_frames, work_behind, work_through
 from uuct_sim.simulators import Simulator
-from uuct_sim.storage import tables, writer
+from uuct_sim.storage import files, tables, writer
 from uuct_sim.storage.info import Identity, SequenceInfo, write_info
 from uuct_sim.storage.journal import Entry, Journal
 from uuct_sim.storage.sequence import Sequence
@@ -57,6 +59,22 @@ def record(
     return sequence
 
 
+def restore_frames(
+    opened: AbstractContextManager[Simulator], sequence: Sequence, lost: list[int], threads: int, progress: bool
+) -> None:
+    """Render these frames of a finished sequence again, and put back the files that come out as they first did."""
+    folder, layers = sequence.path, sequence.info.layers
+    checksums = tables.read_checksums(folder / files.CHECKSUMS, len(sequence), layers)
+
+    def store(frame: Frame) -> None:
+        for layer, data, first in zip(layers, writer.encode(frame, layers), checksums[frame.index], strict=True):
+            if writer.checksum(data) == first:
+                writer.put_back(folder, files.frame_name(layer, frame.index), data)
+
+    with opened as simulator:
+        _render_apart(simulator, lost, store, threads, progress_bar("restoring", len(lost), progress))
+
+
 def _identities(simulator: Simulator) -> list[Identity]:
     bystanders = set(simulator.bystanders)
     return [
@@ -86,6 +104,13 @@ def _runs(frames: list[int]) -> list[tuple[int, int]]:
     return [(int(run[0]), int(run[-1]) + 1) for run in np.split(frames, np.flatnonzero(np.diff(frames) > 1) + 1)]
 
 
+def _render_apart(
+    simulator: Simulator, frames: list[int], store: Callable[[Frame], None], threads: int, bar: tqdm
+) -> None:
+    shares = (_runs(frames[share.start : share.stop]) for share in split_frames(len(frames), threads))
+    work_through(((chain(*(simulator.frames(*run) for run in runs)), store) for runs in shares), bar)
+
+
 def _store_frames(
     simulator: Simulator, folder: Path, info: SequenceInfo, journal: Journal, threads: int, progress: bool
 ) -> None:
@@ -98,7 +123,6 @@ def _store_frames(
         return
     bar = progress_bar("capturing", info.frames, progress, done=info.frames - len(missing))
     if simulator.independent_frames:
-        shares = (_runs(missing[share.start : share.stop]) for share in split_frames(len(missing), threads))
-        work_through(((chain(*(simulator.frames(*run) for run in runs)), store) for runs in shares), bar)
+        _render_apart(simulator, missing, store, threads, bar)
     else:
         work_behind(simulator.frames(0, info.frames), store, bar)
