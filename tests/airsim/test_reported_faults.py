@@ -259,6 +259,16 @@ def test_one_layer_left_at_the_default_size_is_named(server, tmp_path):
         files(server, tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("method", "answer"),
+    [("listVehicles", 3), ("simListSceneObjects", [None]), ("simGetImages", [{}]), ("simIsPaused", "no")],
+)
+def test_an_answer_of_another_form_is_named(server, tmp_path, method, answer):
+    tamper(server, method, lambda *_: answer)
+    with pytest.raises(UuctError, match=f"answer to {method} is not of the form"):
+        files(server, tmp_path)
+
+
 def test_images_of_many_megabytes_and_numpy_arguments_pass():
     with serving(size=(1920, 1080), people=1, crowd="own") as server, closing(Client(server.url)) as client:
         request = {"camera_name": "0", "image_type": np.int64(0), "pixels_as_float": np.False_, "compress": False}

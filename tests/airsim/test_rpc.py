@@ -70,20 +70,31 @@ def test_every_kind_of_value_reads_as_msgpack_reads_it():
         True,
         0.1,
         numbers,
-        [["é" * n, b"b" * n, [1] * n, dict.fromkeys(map(str, range(n)))] for n in lengths],
+        [["é" * n, b"b" * n, [None] * n, dict.fromkeys(map(str, range(n)))] for n in lengths],
     ]
     assert plain(read(msgpack.packb(value))) == value
 
 
 def test_a_large_depth_image_is_an_array_even_with_integers_among_its_floats():
     floats = np.random.default_rng(0).uniform(1, 90, 300_000).astype(np.float32).tolist()
-    floats[5], floats[70_000], floats[-1] = 7, 65504, 0
+    floats[0], floats[70_000], floats[-1] = 7, 65504, 0
     depth, after = read(msgpack.packb([floats, "after"], use_single_float=True), piece=9973)
     assert (depth.dtype, after) == (np.float32, "after")
     assert depth.tolist() == floats
 
 
-@pytest.mark.parametrize("data", [b"\xc1", b"\xc6\xff\xff\xff\xff", b"\x91" * 99, b"\xdc\x00\x10\xca0000\x90"])
+HOSTILE = {
+    "no msgpack": b"\xc1",
+    "4 GB of bytes": b"\xc6\xff\xff\xff\xff",
+    "400 MB of floats": b"\xdd\x06\x00\x00\x00\xca",
+    "a large value after a small one": b"\x92\xa1x\xc6\x10\x00\x00\x00",
+    "lists that are long together": b"\xdd\x00\x08\x00\x00" * 2 + b"\xc0",
+    "deep": b"\x91" * 99,
+    "a list among floats": b"\xdc\x00\x10\xca0000\x90",
+}
+
+
+@pytest.mark.parametrize("data", HOSTILE.values(), ids=HOSTILE)
 def test_hostile_replies_are_refused(data):
     with pytest.raises(MalformedReply):
         read(data)
@@ -131,6 +142,16 @@ def test_replies_are_matched_to_calls_whatever_their_order():
 
     with listening(answer_backwards) as url, closing(rpc.Client(url)) as client:
         assert client.call_all(("echo", n) for n in range(3)) == [[0], [1], [2]]
+
+
+def test_a_reply_that_is_sent_again_and_again_does_not_hold_the_client():
+    def stammer(connection):
+        requests = requests_on(connection)
+        connection.sendall(msgpack.packb([1, next(requests)[1], None, True]))
+        connection.sendall(msgpack.packb([1, next(requests)[1], None, True]) * 2)
+
+    with listening(stammer) as url, closing(rpc.Client(url)) as client, pytest.raises(UuctError, match="not a reply"):
+        client.call_all([("ping",), ("ping",)])
 
 
 def trickle(connection):

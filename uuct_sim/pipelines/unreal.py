@@ -107,9 +107,7 @@ class _Examination:
         return "ok", f"{self._session.dialect.name} at {self._session.url}"
 
     def _settings(self) -> tuple[Status, str]:
-        try:
-            found = dict(json.loads(self._session.call("getSettingsString").lstrip("\ufeff") or "{}"))
-        except (ValueError, TypeError):
+        if (found := self._session.settings()) is None:
             return "warning", "They are not plain JSON, so they were not checked."
         worries = []
         if not _is_loopback(found.get("LocalHostIp", "")):

@@ -11,10 +11,18 @@ from uuct_sim.errors import UuctError
 from uuct_sim.geometry import Intrinsics, Pose
 from uuct_sim.level import Level
 from uuct_sim.simulators.airsim import wire
-from uuct_sim.simulators.airsim.dialects import CAMERA_INFO, IMAGE_RESPONSE, named
-from uuct_sim.simulators.airsim.images import ALL_LAYERS, BadFrame, Shot, StaleFrame, image_requests, read_shot
+from uuct_sim.simulators.airsim.images import (
+    ALL_LAYERS,
+    BadFrame,
+    Response,
+    Shot,
+    StaleFrame,
+    image_requests,
+    read_png,
+    read_shot,
+)
 from uuct_sim.simulators.airsim.rpc import Call, RemoteError
-from uuct_sim.simulators.airsim.session import Session, read_pose
+from uuct_sim.simulators.airsim.session import Session
 
 ATTEMPTS = 4  # at one picture
 POSITION_TOLERANCE, ANGLE_TOLERANCE = 0.005, math.radians(0.02)
@@ -53,7 +61,7 @@ class Camera:
         return method, self._name, *arguments, self.vehicle, *self._session.dialect.after_vehicle
 
     def vehicle_pose(self) -> Pose:
-        return self._known(read_pose(self._session.call("simGetVehiclePose", self.vehicle))).moved(self.start)
+        return self._in_world(self._session.call("simGetVehiclePose", self.vehicle))
 
     def measure_start(self) -> None:
         (in_world,) = self._session.object_poses([self.vehicle])
@@ -61,8 +69,7 @@ class Camera:
 
     def measure_mount(self) -> Pose:
         """The camera's pose on the vehicle."""
-        info = named(self._session.call(*self.about("simGetCameraInfo")), CAMERA_INFO)
-        return self.vehicle_pose().inverse() @ self._known(read_pose(info["pose"])).moved(self.start)
+        return self.vehicle_pose().inverse() @ self._in_world(self._info()["pose"])
 
     def shoot(self, types: tuple[wire.ImageType, ...], decode: Callable[[Shot], Result]) -> Result:
         """Fetch images in one call and decode them. A bad reply is fetched again, with no time passing."""
@@ -72,12 +79,11 @@ class Camera:
         """Raw bytes are compared with a PNG of the same moment, whose order and way up are not in doubt."""
         (raw,) = image_requests(self._name, (wire.ImageType.SCENE,))
 
-        def is_swapped(reply: Any) -> bool:
-            if not isinstance(reply, list) or len(reply) != 2:
+        def is_swapped(reply: list[Response]) -> bool:
+            if len(reply) != 2:
                 raise BadFrame("the reply does not hold 2 images")
             (image,) = self._read(reply[:1], (wire.ImageType.SCENE,)).images
-            png = np.asarray(named(reply[1], IMAGE_RESPONSE)["image_data_uint8"], np.uint8)
-            truth = cv2.imdecode(png, cv2.IMREAD_COLOR) if png.size else None
+            truth = read_png(reply[1])
             if truth is None or truth.shape != image.shape:
                 raise BadFrame("the PNG image is empty or damaged")
             same, swapped = (cv2.absdiff(truth, np.ascontiguousarray(one)).mean() for one in (image, image[..., ::-1]))
@@ -87,7 +93,7 @@ class Camera:
 
         self._rgb ^= self._fetch([raw, raw | {"compress": True}], is_swapped)
 
-    def _fetch(self, requests: list[dict[str, Any]], decode: Callable[[Any], Result]) -> Result:
+    def _fetch(self, requests: list[dict[str, Any]], decode: Callable[[list[Response]], Result]) -> Result:
         dialect = self._session.dialect
         requests = [{**request, **dialect.request_extras} for request in requests]
         for _ in range(ATTEMPTS):
@@ -97,7 +103,7 @@ class Camera:
                 cause = error
         raise NoGoodFrame(f"The simulator gave a bad frame {ATTEMPTS} times running: {cause}.") from cause
 
-    def _read(self, reply: Any, types: tuple[wire.ImageType, ...]) -> Shot:
+    def _read(self, reply: list[Response], types: tuple[wire.ImageType, ...]) -> Shot:
         shot = read_shot(reply, types, *self.size, self._rgb)
         actual = shot.camera.moved(self.start)
         if self.expected is not None:
@@ -110,6 +116,12 @@ class Camera:
                 )
         return shot._replace(camera=actual)
 
+    def _info(self) -> dict[str, Any]:
+        return self._session.call(*self.about("simGetCameraInfo"))
+
+    def _in_world(self, from_start: dict[str, Any]) -> Pose:
+        return self._known(wire.unpack_pose(**from_start)).moved(self.start)
+
     def _known(self, pose: Pose | None) -> Pose:
         if pose is None:
             raise UuctError(f"The simulator gives no pose for {self.vehicle}. Name the vehicle in settings.json.")
@@ -117,9 +129,9 @@ class Camera:
 
     def _set_lens(self, wanted: Intrinsics) -> Intrinsics:
         self._session.call(*self.about("simSetCameraFov", wire.fov_for(wanted)))
-        info = named(self._session.call(*self.about("simGetCameraInfo")), CAMERA_INFO)
         # The matrix is the scene capture's own, whereas `fov` is only the viewport's.
-        focal = info["proj_mat"]["matrix"][0][1] * wanted.cx
+        matrix = self._info()["proj_mat"]["matrix"]
+        focal = matrix[0][1] * wanted.cx if list(map(len, matrix)) == [4] * 4 else math.nan
         if not math.isclose(focal, wanted.fx, rel_tol=1e-3):
             raise UuctError(
                 f"The simulator's camera has a focal length of {focal:.1f} pixels where {wanted.fx:.1f} was set. "

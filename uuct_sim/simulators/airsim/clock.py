@@ -4,7 +4,6 @@ import time
 from typing import Any
 
 from uuct_sim.errors import UuctError
-from uuct_sim.simulators.airsim.dialects import MULTIROTOR_STATE, named
 from uuct_sim.simulators.airsim.rpc import ConnectionLost, RemoteError
 from uuct_sim.simulators.airsim.session import RECONNECTIONS, Session
 
@@ -72,7 +71,7 @@ class Clock:
             self._read_state()
 
     def _read_state(self) -> None:
-        state = named(self._session.call("getMultirotorState", self._vehicle), MULTIROTOR_STATE)
+        state = self._session.call("getMultirotorState", self._vehicle)
         if not self.state:
             self._first_stamp = state["timestamp"]
         self.state = state

@@ -26,28 +26,39 @@ DIALECTS = (
 )
 SUPPORTED = "AirSim 1.8, Colosseum and Cosys-AirSim 3 are supported."
 
-# The fields of the structs that we read, in their order on the wire, as far as we need them.
-Fields = Mapping[str, Any]
-_VECTOR, _QUATERNION = dict.fromkeys(VECTOR_KEYS), dict.fromkeys(QUATERNION_KEYS)
-POSE = {"position": _VECTOR, "orientation": _QUATERNION}
-CAMERA_INFO = {"pose": POSE, "fov": None, "proj_mat": {"matrix": None}}
-MULTIROTOR_STATE = {
-    "collision": None,
-    "kinematics_estimated": {**POSE, "linear_velocity": _VECTOR},
-    **dict.fromkeys(("gps_location", "timestamp", "landed_state")),
-}
-IMAGE_RESPONSE = {
-    **dict.fromkeys(("image_data_uint8", "image_data_float")),
+# What we read of each call's result. A dict is a struct, with its fields in their order on the wire as far as we
+# need them; a list is any number of its item; and anything else is a type.
+_VECTOR, _QUATERNION = dict.fromkeys(VECTOR_KEYS, float | int), dict.fromkeys(QUATERNION_KEYS, float | int)
+_POSE = {"position": _VECTOR, "orientation": _QUATERNION}
+_IMAGE = {
+    **dict.fromkeys(("image_data_uint8", "image_data_float"), object),
     "camera_position": _VECTOR,
-    "camera_name": None,
+    "camera_name": object,
     "camera_orientation": _QUATERNION,
-    **dict.fromkeys(("time_stamp", "message", "pixels_as_float", "compress", "width", "height", "image_type")),
+    "time_stamp": int,
+    **dict.fromkeys(("message", "pixels_as_float", "compress"), object),
+    **dict.fromkeys(("width", "height", "image_type"), int),
+}
+_RESULTS: dict[str, Any] = {
+    **dict.fromkeys(("simIsPaused", "simLoadLevel", "simSetObjectPose", "simSetSegmentationObjectID"), bool),
+    **dict.fromkeys(("listVehicles", "simListSceneObjects", "simListInstanceSegmentationObjects"), [str]),  # noqa: RUF024
+    **dict.fromkeys(("simGetVehiclePose", "simGetObjectPose"), _POSE),
+    "getSettingsString": str,
+    "simGetImages": [_IMAGE],
+    "simGetCameraInfo": {"pose": _POSE, "fov": object, "proj_mat": {"matrix": [[float | int]]}},
+    "getMultirotorState": {
+        "collision": object,
+        "kinematics_estimated": {**_POSE, "linear_velocity": _VECTOR},
+        "gps_location": object,
+        "timestamp": int,
+        "landed_state": int,
+    },
 }
 
 
 def detect(client: Client) -> Dialect:
     version = client.call("getServerVersion")
-    if any(version in dialect.versions for dialect in DIALECTS):
+    if isinstance(version, int) and any(version in dialect.versions for dialect in DIALECTS):
         as_arrays = isinstance(client.call("simGetVehiclePose", ""), list)
         for dialect in DIALECTS:
             if version in dialect.versions and dialect.structs_as_arrays == as_arrays:
@@ -62,9 +73,19 @@ def as_arrays(value: Any) -> Any:
     return [as_arrays(item) for item in value] if isinstance(value, list) else value
 
 
-def named(struct: Any, fields: Fields) -> dict[str, Any]:
-    """A struct as a dict, whether it came as a map or as an array."""
-    values = dict(zip(fields, struct, strict=False)) if isinstance(struct, list) else struct
-    if not isinstance(values, dict) or not set(fields) <= set(values):
-        raise UuctError(f"The simulator sent something else in place of {', '.join(fields)}. {SUPPORTED}")
-    return {key: named(values[key], inner) if inner else values[key] for key, inner in fields.items()}
+def read_result(method: str, result: Any) -> Any:
+    """With every struct as a dict, whether it came as a map or as an array. Refuses a result of another form."""
+
+    def read(value: Any, form: Any) -> Any:
+        if isinstance(form, dict):
+            fields = dict(zip(form, value, strict=False)) if isinstance(value, list) else value
+            if isinstance(fields, dict) and form.keys() <= fields.keys():
+                return {key: read(fields[key], inner) for key, inner in form.items()}
+        elif isinstance(form, list):
+            if isinstance(value, list):
+                return [read(item, form[0]) for item in value]
+        elif isinstance(value, form):
+            return value
+        raise UuctError(f"The simulator's answer to {method} is not of the form that AirSim gives. {SUPPORTED}")
+
+    return read(result, _RESULTS.get(method, object))

@@ -9,10 +9,10 @@ from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.frame import looks_clipped, to_centimetres
 from uuct_sim.geometry import Pose
-from uuct_sim.simulators.airsim.dialects import IMAGE_RESPONSE, named
 from uuct_sim.simulators.airsim.wire import ImageType, unpack_pose
 
 ALL_LAYERS = (ImageType.SCENE, ImageType.SEGMENTATION, ImageType.DEPTH_PLANAR)
+Response = dict[str, Any]  # AirSim's ImageResponse
 
 
 class BadFrame(Exception):
@@ -41,11 +41,12 @@ def image_requests(camera: str, types: tuple[ImageType, ...]) -> list[dict[str, 
     ]
 
 
-def read_shot(reply: Any, types: tuple[ImageType, ...], width: int, height: int, rgb: bool = False) -> Shot:
+def read_shot(
+    responses: list[Response], types: tuple[ImageType, ...], width: int, height: int, rgb: bool = False
+) -> Shot:
     """`rgb` says that the simulator sends red first."""
-    if not isinstance(reply, list) or len(reply) != len(types):
+    if len(responses) != len(types):
         raise BadFrame(f"the reply does not hold {len(types)} images")
-    responses = [named(response, IMAGE_RESPONSE) for response in reply]
     images = [_read_image(response, kind, width, height) for response, kind in zip(responses, types, strict=True)]
     camera = unpack_pose(responses[0]["camera_position"], responses[0]["camera_orientation"])
     if camera is None:
@@ -59,9 +60,19 @@ def _as_bgr(image: Array, rgb: bool) -> Array:
     return cv2.cvtColor(image, cv2.COLOR_RGB2BGR if rgb else cv2.COLOR_BGRA2BGR)
 
 
-def _read_image(response: dict[str, Any], kind: ImageType, width: int, height: int) -> Array:
-    name, size = kind.name.lower().replace("_", " "), (response.get("width"), response.get("height"))
-    if response.get("image_type") != kind:
+def _values(response: Response, key: str) -> Array:
+    """The reader makes an array of all that is long enough to be an image."""
+    return response[key] if isinstance(response[key], np.ndarray) else np.zeros(0)
+
+
+def read_png(response: Response) -> Array | None:
+    data = _values(response, "image_data_uint8")
+    return cv2.imdecode(data.view(np.uint8), cv2.IMREAD_COLOR) if data.size else None
+
+
+def _read_image(response: Response, kind: ImageType, width: int, height: int) -> Array:
+    name, size = kind.name.lower().replace("_", " "), (response["width"], response["height"])
+    if response["image_type"] != kind:
         raise BadFrame(f"another type of image came in place of the {name} image")
     if not all(size):
         raise BadFrame(f"the {name} image is empty")
@@ -71,9 +82,9 @@ def _read_image(response: dict[str, Any], kind: ImageType, width: int, height: i
             "with the file from `uuct settings` (uuct serve takes --size), or give --size here."
         )
     is_depth = kind == ImageType.DEPTH_PLANAR
-    values = np.asarray(response.get("image_data_float" if is_depth else "image_data_uint8", []))
+    values = _values(response, "image_data_float" if is_depth else "image_data_uint8")
     shape = (height, width) if is_depth else (height, width, 4 if values.size == 4 * width * height else 3)
-    if values.size != np.prod(shape) or not (values.dtype.kind in "fi" if is_depth else values.dtype == np.uint8):
+    if values.size != np.prod(shape) or values.dtype != (np.float32 if is_depth else np.uint8):
         raise BadFrame(f"the {name} image has {values.size} values for {width}x{height} pixels")
     return values.reshape(shape)
 

@@ -15,13 +15,15 @@ import numpy as np
 from uuct_sim.compiled import Array, kernel
 
 BUFFER_BYTES = 1 << 18
-MOST_BYTES = 1 << 27  # of one string, and elements of one array: above any image that a level allows
+MOST_BYTES = 1 << 28  # of one reply's strings and floats: above three layers of the largest size that a level allows
+MOST_VALUES = 1_000_000  # in all of its other arrays and maps
 MOST_NESTING = 16
 LARGE_BYTES, SPARE_BUFFERS = 1 << 16, 6  # memory for values this large is used again
 LONG_ARRAY = 16  # shorter arrays stay lists
 
 FLOAT32 = 0xCA
 _SCALAR_BYTES = {0xC0: 0, 0xC2: 0, 0xC3: 0, FLOAT32: 4, 0xCB: 8} | {0xCC + n: 1 << n % 4 for n in range(8)}
+_NUMBERS = {*range(0x80), *range(0xE0, 0x100), *(tag for tag, size in _SCALAR_BYTES.items() if size)}
 # For each kind with a length: the tags that spell the length out, and how many bytes they take for it.
 _LENGTH_BYTES = {
     **{tag: ("bytes", size) for tag, size in ((0xC4, 1), (0xC5, 2), (0xC6, 4))},
@@ -55,11 +57,12 @@ class ReplyReader:
         self._buffer = memoryview(bytearray(BUFFER_BYTES))
         self._start = self._end = 0
         self._deadline = 0.0
+        self._bytes = self._values = 0  # of the reply being read
         self._spare: dict[int, deque[bytearray]] = defaultdict(lambda: deque(maxlen=SPARE_BUFFERS))
 
     def read(self, deadline: float) -> Any:
         """The next value, by `deadline` on the monotonic clock. Binaries are numpy arrays of bytes."""
-        self._deadline = deadline
+        self._deadline, self._bytes, self._values = deadline, 0, 0
         return self._value(0)
 
     def _receive(self, into: memoryview) -> int:
@@ -86,6 +89,9 @@ class ReplyReader:
 
     def _memory(self, count: int) -> Array:
         """Fresh pages cost as much as reading an image, so memory comes back here when nothing views it any more."""
+        self._bytes += count
+        if self._bytes > MOST_BYTES:
+            raise MalformedReply(f"a reply of over {MOST_BYTES:,} bytes")
         if count < LARGE_BYTES:
             return np.empty(count, np.uint8)
         spare = self._spare[count]
@@ -117,7 +123,7 @@ class ReplyReader:
 
     def _value(self, depth: int) -> Any:
         tag = self._peek(1)[0]
-        if tag < 0x80 or tag >= 0xE0 or tag in _SCALAR_BYTES:
+        if tag in _NUMBERS or tag in _SCALAR_BYTES:
             return msgpack.unpackb(self._take(1 + _SCALAR_BYTES.get(tag, 0)))
         self._start += 1
         if tag < 0xC0:
@@ -127,15 +133,18 @@ class ReplyReader:
             length = int.from_bytes(self._take(size))
         else:
             raise MalformedReply(f"unexpected tag {tag:#x}")
-        if length > MOST_BYTES or depth >= MOST_NESTING:
-            raise MalformedReply("a value is too large or too deeply nested")
+        if depth >= MOST_NESTING:
+            raise MalformedReply("a value is too deeply nested")
 
         if kind == "bytes":
             return self._binary(length)
         if kind == "text":
             return str(self._binary(length).data, "utf-8", "replace")
+        if kind == "array" and length >= LONG_ARRAY and self._peek(1)[0] in _NUMBERS:
+            return self._floats(length)
+        self._values += length
+        if self._values > MOST_VALUES:
+            raise MalformedReply(f"a reply of over {MOST_VALUES:,} values")
         if kind == "map":
             return {str(self._value(depth + 1)): self._value(depth + 1) for _ in range(length)}
-        if length >= LONG_ARRAY and self._peek(1)[0] == FLOAT32:
-            return self._floats(length)
         return [self._value(depth + 1) for _ in range(length)]

@@ -91,13 +91,13 @@ class Client:
 
     def _exchange(self, calls: dict[int, Call]) -> list[Any]:
         results: dict[int, Any] = {}
-        failures = []
+        unanswered, failures = dict(calls), []
         with self._explaining(next(iter(calls.values()))[0]):
             self._send(calls)
-            while len(results) < len(calls):
+            while unanswered:
                 match self._reader.read(time.monotonic() + self._seconds):
-                    case [int(kind), int(number), error, result] if kind == REPLY and number in calls:
-                        method, results[number] = calls[number][0], result
+                    case [int(kind), int(number), error, result] if kind == REPLY and number in unanswered:
+                        method, results[number] = unanswered.pop(number)[0], result
                     case [int(kind), int(number), error, _] if kind == REPLY and number in self._posted:
                         method = self._posted.pop(number)
                     case _:

@@ -1,5 +1,6 @@
 """One visit to a simulator: its dialect, its map, a connection that heals, and tidying up afterwards."""
 
+import json
 import logging
 import math
 import re
@@ -75,7 +76,7 @@ class Session:
                     ) from None
                 time.sleep(0.2)
         deadline = time.monotonic() + STEP_SECONDS  # a step may still be running
-        while self._paused and not self._client.call("simIsPaused"):
+        while self._paused and not self._exchange([("simIsPaused",)])[0]:
             if time.monotonic() > deadline:
                 raise UuctError(f"The simulator at {self.url} ran on or restarted while the connection was down.")
             time.sleep(0.05)
@@ -109,9 +110,17 @@ class Session:
         names = self.call("simListSceneObjects", pattern)
         return sorted(names, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(12), name))
 
+    def settings(self) -> dict[str, Any] | None:
+        """The simulator's `settings.json`, or None if that is not plain JSON."""
+        try:
+            found = json.loads(self.call("getSettingsString").lstrip("\ufeff") or "{}")
+        except (ValueError, RecursionError):
+            return None
+        return found if isinstance(found, dict) else None
+
     def object_poses(self, names: list[str]) -> list[Pose | None]:
         replies = self.call_all(("simGetObjectPose", name, *self.dialect.after_object) for name in names)
-        return [read_pose(reply) for reply in replies]
+        return [wire.unpack_pose(**reply) for reply in replies]
 
     def on_leaving(self, calls: list[Call]) -> None:
         """Calls to make on `close`, after those given earlier."""
@@ -144,12 +153,9 @@ class Session:
 
     def _exchange(self, calls: list[Call]) -> list[Any]:
         try:
-            return self._client.call_all(calls)
+            results = self._client.call_all(calls)
         except RemoteError as error:
             if "invalid number of arguments" in str(error):
                 raise UuctError(f"{error}. It is older than we know, or another fork. {dialects.SUPPORTED}") from None
             raise
-
-
-def read_pose(reply: Any) -> Pose | None:
-    return wire.unpack_pose(*dialects.named(reply, dialects.POSE).values())
+        return [dialects.read_result(call[0], result) for call, result in zip(calls, results, strict=True)]

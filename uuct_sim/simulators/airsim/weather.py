@@ -1,6 +1,5 @@
 """Passes a level's time of day and fog on to AirSim."""
 
-import json
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -39,7 +38,7 @@ def set_light(session: Session, light: schema.Light) -> None:
 
 
 def _longitude(session: Session) -> float:
-    try:
-        return float(json.loads(session.call("getSettingsString").lstrip("\ufeff"))["OriginGeopoint"]["Longitude"])
-    except (ValueError, TypeError, KeyError):
-        return DEFAULT_LONGITUDE
+    match session.settings():
+        case {"OriginGeopoint": {"Longitude": float(longitude) | int(longitude)}} if abs(longitude) <= 360:
+            return longitude
+    return DEFAULT_LONGITUDE

@@ -2,13 +2,13 @@
 
 import math
 from enum import IntEnum
-from typing import Any
 
 from uuct_sim.geometry import Floats, Intrinsics, Pose
 
 DEFAULT_PORT = 41451
 REQUEST, REPLY = 0, 1
 MOST_IDS = 255  # segmentation ids live in an 8-bit stencil, and 0 is kept for the background
+LARGEST_FLOAT = 3.4e38  # of 32 bits
 VECTOR_KEYS = ("x_val", "y_val", "z_val")
 QUATERNION_KEYS = ("w_val", *VECTOR_KEYS)
 CAMERA_NAMES = ("front_center", "front_right", "front_left", "bottom_center", "back_center")  # also "0" to "4"
@@ -33,13 +33,11 @@ def pack_pose(position: Floats | list[float], quaternion: Floats | list[float]) 
     }
 
 
-def unpack_pose(position: Any, orientation: Any) -> Pose | None:
+def unpack_pose(position: dict[str, float], orientation: dict[str, float]) -> Pose | None:
     """None for AirSim's NaN pose, which means that there is no such thing, and for what is no pose at all."""
-    try:
-        numbers = [float(position[key]) for key in VECTOR_KEYS] + [float(orientation[key]) for key in QUATERNION_KEYS]
-        return Pose.from_quaternion(numbers[:3], numbers[3:]) if all(map(math.isfinite, numbers)) else None
-    except (KeyError, TypeError, ValueError, IndexError):
-        return None
+    place, turn = [position[key] for key in VECTOR_KEYS], [orientation[key] for key in QUATERNION_KEYS]
+    is_pose = math.hypot(*place) < LARGEST_FLOAT and 1e-9 < math.hypot(*turn) < LARGEST_FLOAT
+    return Pose.from_quaternion(place, turn) if is_pose else None
 
 
 def fov_for(intrinsics: Intrinsics) -> float:
