@@ -1,7 +1,7 @@
 import random
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import get_type_hints
 
 import cv2
@@ -13,6 +13,7 @@ import uuct_sim
 from tests.helpers import form, recorded
 from uuct_sim import UuctError
 from uuct_sim.geometry import Pose
+from uuct_sim.server import transport
 from uuct_sim.server.calls import METHODS
 from uuct_sim.simulators.airsim.rpc import Client
 from uuct_sim.simulators.airsim.wire import pack_pose
@@ -141,6 +142,22 @@ NONSENSE = {
 def test_nonsense_ends_only_that_connection(server, client, request_bytes):
     assert exchange(server, request_bytes) == b""
     assert client.call("ping") is True
+
+
+def test_one_connection_too_many_is_closed_and_the_others_go_on(monkeypatch):
+    monkeypatch.setattr(transport, "MOST_CONNECTIONS", 3)
+    with uuct_sim.serve("follow", **OPTIONS) as running, ExitStack() as clients:
+        admitted = [clients.enter_context(closing(Client(running.url))) for _ in range(3)]
+        assert exchange(running, recorded(1)[0]) == b""
+        assert all(one.call("ping") for one in admitted)
+
+
+def test_a_map_that_cannot_be_built_is_an_error_and_not_a_yes():
+    with uuct_sim.serve("follow", **OPTIONS) as running, closing(Client(running.url)) as client:
+        running.api.world.other_map = lambda name: uuct_sim.load_level(name, people=5000)  # and its bystanders
+        with pytest.raises(UuctError, match=r"refused simLoadLevel.*people"):
+            client.call("simLoadLevel", "street")
+        assert running.api.world.map_name == "follow"
 
 
 def test_it_listens_on_loopback_and_names_a_busy_port(server):

@@ -41,12 +41,12 @@ def serve(
     posed = _choice("crowd", crowd, ("own", "posed")) == "posed"
     multirotor = _choice("mode", mode, ("multirotor", "computervision")) == "multirotor"
 
-    def other_world(name: str) -> World:
+    def other_map(name: str) -> World:
         size = resolved.camera.width, resolved.camera.height
-        return World(load_level(name, seed=seed, size=size, people=people), posed, multirotor, host)
+        return World(load_level(name, seed=seed, size=size, people=people), posed, multirotor, host, other_map)
 
     def make_api() -> Api:
         with compile_notice(progress):
-            return Api(World(resolved, posed, multirotor, host), other_world)
+            return Api(World(resolved, posed, multirotor, host, other_map))
 
     return Server(host, port, make_api)

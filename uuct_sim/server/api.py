@@ -1,7 +1,6 @@
 """Answers AirSim 1.8's calls, with its error texts. There are no calls of our own."""
 
 import threading
-from collections.abc import Callable
 from typing import Any
 
 from uuct_sim.server import camera_calls, flight_calls, weather_calls, world_calls  # noqa: F401  (they fill METHODS)
@@ -11,9 +10,8 @@ from uuct_sim.server.world import World
 
 
 class Api:
-    def __init__(self, world: World, make_world: Callable[[str], World]) -> None:
+    def __init__(self, world: World) -> None:
         self.world = world
-        self._make_world = make_world
         self._lock = threading.Lock()
 
     def answer(self, name: str, arguments: list[Any]) -> tuple[str | None, Any]:
@@ -42,7 +40,7 @@ class Api:
         with self._lock:
             self.world.catch_up()
 
-    def change_map(self, name: str) -> None:
+    def change_world(self, world: World) -> None:
         with self._lock:
             self.world.drone.cancel()
-            self.world = self._make_world(name)
+            self.world = world

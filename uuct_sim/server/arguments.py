@@ -9,7 +9,6 @@ from uuct_sim.geometry import Floats, Pose
 from uuct_sim.server.drone import YawMode
 from uuct_sim.simulators.airsim import wire
 
-LARGEST_FLOAT = 3.4e38  # of 32 bits
 WORLD_RADIUS = 1e6  # metres
 
 
@@ -29,7 +28,7 @@ class Kinematics(NamedTuple):
     velocity: Floats
 
 
-class Path(list[Floats]):
+class Waypoints(list[Floats]):
     pass
 
 
@@ -52,7 +51,7 @@ def _whole(value: Any) -> int:
 
 
 def _real(value: Any) -> float:
-    if not abs(_exactly(float, int)(value)) <= LARGEST_FLOAT:
+    if not abs(_exactly(float, int)(value)) <= wire.LARGEST_FLOAT:
         raise CallFailed("a number is not finite")
     return float(value)
 
@@ -95,7 +94,7 @@ READERS: dict[Any, Callable[[Any], Any]] = {
     str: _text,
     Pose: _pose,
     YawMode: _yaw_mode,
-    Path: lambda value: Path(map(_vector, _array(value))),
+    Waypoints: lambda value: Waypoints(map(_vector, _array(value))),
     Kinematics: lambda value: Kinematics(_pose(value), _vector(value.get("linear_velocity", {}))),
     list[ImageRequest]: _image_requests,
 }

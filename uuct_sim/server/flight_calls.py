@@ -6,19 +6,17 @@ from typing import Any
 import numpy as np
 
 from uuct_sim.geometry import Floats, Pose
-from uuct_sim.server.arguments import CallFailed, Kinematics, Path
+from uuct_sim.server.arguments import CallFailed, Kinematics, Waypoints
 from uuct_sim.server.calls import check_vehicle, packed, rpc
 from uuct_sim.server.drone import TAKEOFF_HEIGHT, Command, Drone, Move, YawMode
+from uuct_sim.server.messages import Double
 from uuct_sim.server.world import World
+from uuct_sim.simulators.airsim.weather import DEFAULT_LONGITUDE
 from uuct_sim.simulators.airsim.wire import pack_vector
 
 FORWARD_ONLY = 1  # the drivetrain that faces where it goes
-HOME = (47.641468, -122.140165, 122.0)  # AirSim's default latitude, longitude and altitude
+HOME = (47.641468, DEFAULT_LONGITUDE, 122.0)  # AirSim's default latitude, longitude and altitude
 METRES_PER_DEGREE = 111_320
-
-
-class Double(float):
-    """Goes on the wire with 64 bits."""
 
 
 def _drone(world: World, vehicle: str) -> Drone:
@@ -109,7 +107,7 @@ def move_by_velocity_at_z(
 @rpc("moveOnPath", multirotor_only=True)
 def move_on_path(
     world: World,
-    path: Path,
+    path: Waypoints,
     speed: float,
     timeout: float,
     drivetrain: int,
@@ -136,7 +134,7 @@ def move_to_position(
     adaptive_lookahead: float,
     vehicle: str,
 ) -> Move:
-    return move_on_path(world, Path([np.array([x, y, z])]), speed, timeout, drivetrain, yaw, -1, 1, vehicle)
+    return move_on_path(world, Waypoints([np.array([x, y, z])]), speed, timeout, drivetrain, yaw, -1, 1, vehicle)
 
 
 @rpc("moveToZ", multirotor_only=True)

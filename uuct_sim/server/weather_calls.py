@@ -1,7 +1,5 @@
 """Calls about the time of day and the weather."""
 
-import math
-
 from uuct_sim.server.arguments import CallFailed
 from uuct_sim.server.calls import rpc
 from uuct_sim.server.world import World
@@ -28,7 +26,7 @@ def enable_weather(world: World, on: bool) -> None:
 
 @rpc("simSetWeatherParameter")
 def set_weather(world: World, kind: int, amount: float) -> None:
-    if math.isnan(amount) or (kind != FOG and amount):
+    if kind != FOG and amount:
         raise CallFailed(f"uuct serve has only fog, which is parameter {FOG}, from 0 to 1")
     if kind == FOG:
         world.fog = min(max(amount, 0.0), 1.0)

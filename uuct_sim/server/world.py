@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,7 +44,10 @@ def _first_stencil(name: str) -> int:
 class World:
     """The vehicle's poses count from where it starts, on the ground. Objects' poses count from the world's origin."""
 
-    def __init__(self, level: Level, posed: bool, multirotor: bool, host: str) -> None:
+    def __init__(
+        self, level: Level, posed: bool, multirotor: bool, host: str, other_map: Callable[[str], "World"]
+    ) -> None:
+        self.other_map = other_map
         self.map_name, self.host = level.unreal.map or level.name, host
         self.width, self.height, self.fps = level.camera.width, level.camera.height, level.camera.fps
         self.multirotor = multirotor

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from uuct_sim.errors import UuctError
 from uuct_sim.geometry import Pose
 from uuct_sim.level import levels
 from uuct_sim.server.arguments import CallFailed
@@ -19,9 +20,9 @@ PHYSICS_STEP = 0.003
 
 @dataclass
 class MapChange:
-    """Answered with true, after which the server loads the map and, like AirSim's, drops its connections."""
+    """Answered with true, after which the server plays this world and, like AirSim's, drops its connections."""
 
-    name: str
+    world: World
 
 
 def _matching(world: World, pattern: str, flags: int = 0) -> list[str]:
@@ -73,7 +74,10 @@ def print_log_message(world: World, message: str, detail: str, severity: int) ->
 @rpc("simLoadLevel")
 def load_map(world: World, name: str) -> MapChange | bool:
     """The shipped levels are the other maps. False both for a missing map and for the current one."""
-    return MapChange(name) if name != world.map_name and name in levels() else False
+    try:
+        return MapChange(world.other_map(name)) if name != world.map_name and name in levels() else False
+    except UuctError as error:  # that level does not go with the server's options
+        raise CallFailed(str(error).removesuffix(".")) from None
 
 
 @rpc("reset")
