@@ -11,7 +11,9 @@ import torch
 
 from uuct_sim.trackers.dimp.crops import Crop
 from uuct_sim.trackers.dimp.optimiser import hinge
-from uuct_sim.trackers.hymp.graph import HybridPooling, Nodes, build_graph, find_nodes, propagate
+from uuct_sim.trackers.hymp.graph import HybridPooling, build_graph, propagate
+from uuct_sim.trackers.hymp.nodes import Nodes, describe, to_nodes
+from uuct_sim.trackers.training.graph_lessons import drifted
 from uuct_sim.trackers.training.losses import box_loss, dimp_loss, hymp_loss
 
 pytestmark = pytest.mark.slow
@@ -37,13 +39,18 @@ def whole_matrix():
     return torch.tensor([[a, b, 1, 0, 0], [b, a, 1, 0, 0], [0, 0, 1, c, d], [0, 0, 0, f, g], [0, 0, 0, g, f]])
 
 
-def test_nodes_are_the_people_in_the_crop_with_their_pooled_features():
-    maps = torch.stack([torch.arange(36.0).expand(36, 36), torch.ones(36, 36)])[None]
-    nodes = find_nodes(maps, WHOLE, np.array([[80.0, 80, 120, 120], [400, 80, 440, 120], [100, 80, 140, 120]]))
-    assert torch.allclose(nodes.features, torch.tensor([[100 / 8 - 0.5, 1], [120 / 8 - 0.5, 1]]))
+def test_nodes_are_the_people_near_the_target_with_their_features_and_places():
+    maps, target = torch.stack([torch.arange(36.0).expand(36, 36), torch.ones(36, 36)])[None], [120, 110, 80, 40]
+
+    def nodes_of(people):
+        return to_nodes(describe(maps, WHOLE, np.array(people, float).reshape(-1, 4)), np.array(target))
+
+    nodes = nodes_of([[80, 80, 120, 120], [170, 80, 210, 120], [100, 80, 140, 120]])
+    expected = [[100 / 8 - 0.5, 1, -1, -1, 1, 1, -0.5, -0.5], [120 / 8 - 0.5, 1, 0, -1, 0, 1, 0, -0.5]]
+    assert torch.allclose(nodes.features, torch.tensor(expected))
     assert torch.allclose(nodes.overlaps, torch.tensor([[1, 1 / 3], [1 / 3, 1]]))
-    assert len(find_nodes(maps, WHOLE, np.tile([80.0, 80, 120, 120], (70, 1))).features) == 50
-    assert find_nodes(maps, WHOLE, np.zeros((0, 4))).features.tolist() == [[0, 0]]
+    assert len(nodes_of([[80, 80, 120, 120]] * 70).features) == 50
+    assert nodes_of([]).features.tolist() == [[0] * 8]
 
 
 def test_equation_2_spatial_edges():
@@ -83,13 +90,30 @@ def test_equation_5_graph_convolution_and_its_average():
 @pytest.mark.parametrize(("frames", "largest_keys"), [(3, [2, 3]), (1, [2, 0])])
 def test_equations_6_and_7_pool_over_all_frames_but_the_last(frames, largest_keys):
     pooling = HybridPooling(2, 2)
-    for layer in (pooling.from_filter, pooling.from_motion, pooling.to_filter):
+    pooling.from_filter.weight.zero_()[:2, :, 1, 1] = torch.eye(2)
+    for layer in (pooling.from_motion, pooling.to_filter):
         torch.nn.init.eye_(layer.weight)
     motion = torch.zeros(3, 128)
     motion[:, :2] = torch.tensor([[2, -1], [1, 3], [9, 9]])
     filters = torch.tensor([[[[1.0, -2]], [[4, 5]]]])  # two channels of two taps
     expected = [[1 + 1 * largest_keys[0], -2 + 0], [4 + 4 * largest_keys[1], 5 + 5 * largest_keys[1]]]
     assert pooling(filters, motion[:frames])[0, :, 0].tolist() == expected
+
+
+@torch.no_grad()
+def test_the_people_can_move_the_filter_by_a_tap():
+    pooling, filters = HybridPooling(2, 1), torch.tensor([[[[0.0, 1, 0, 0]]]])
+    pooling.from_filter.weight.zero_()[:2, 0, 1, :2] = torch.eye(2)  # the tap to the left, and the tap itself
+    pooling.from_motion.weight.zero_()[:2, 0] = 1
+    pooling.to_filter.weight[0, :2] = torch.tensor([1, -1])
+    assert pooling(filters, torch.ones(1, 128)).flatten().tolist() == [0, 0, 1, 0]
+    assert pooling(filters, torch.zeros(1, 128)).flatten().tolist() == [0, 1, 0, 0]
+
+
+def test_an_episode_drifts_as_one():
+    boxes = np.array([[100.0, 120, 40, 60], [150, 90, 20, 30]])
+    errors = (drifted(boxes, np.random.default_rng(0)) - boxes) / np.tile(boxes[:, 2:], 2)
+    assert errors[0] == pytest.approx(errors[1]) and errors.all()
 
 
 def test_an_untrained_graph_leaves_the_filter_exactly_as_it_is():

@@ -1,6 +1,7 @@
 """Trains for seconds on a little video. Needs ResNet-18's weights from the Hugging Face hub or its cache."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ import uuct_sim
 from tests.learned.pretend_gpu import pretend_gpu
 from tests.trackers.scenes import scene, walk
 from uuct_sim import UuctError
+from uuct_sim.storage.layouts import find_clips
 from uuct_sim.trackers.catalogue import find_recipe
 from uuct_sim.trackers.hardware import Hardware
 from uuct_sim.trackers.resnet import RESNET_18, find_weights
@@ -25,6 +27,7 @@ from uuct_sim.trackers.training.stages import Training
 from uuct_sim.trackers.weights import read_weights, write_weights
 
 pytestmark = pytest.mark.slow
+ABLATIONS = Path(__file__).parents[2] / "benchmarks" / "ablations.py"
 TINY = {"train_clips": 1, "val_clips": 1, "seconds": 1, "dimp_crops": 4}
 TINY |= {"detector_steps": 3, "dimp_steps": 2, "graph_steps": 3}
 
@@ -42,7 +45,7 @@ def cache(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(home))
         # A detector of three steps is sure of nobody, and the graph would have nothing to learn from.
         patch.setattr("uuct_sim.trackers.members.finder.FAINT", 0.05)
-        patch.setattr("uuct_sim.trackers.hymp.tracker.SURE", 0.05)
+        patch.setattr("uuct_sim.trackers.hymp.nodes.SURE", 0.05)
         for tracker in ("dimp", "hymp"):
             patch.setitem(plans.CANDIDATES, tracker, {"size_rate": (0.5,), "threshold": (0.01,)})
         patch.setitem(plans.CANDIDATES, "members", {"threshold": (0.5, 0.9)})
@@ -105,6 +108,25 @@ def test_untrained_hymp_equals_dimp_exactly(cache, tmp_path):
     hymp.tensors["graph.to_filter.weight"].zero_()
     write_weights(tmp_path / "untrained", hymp.tensors, hymp.recipe)
     assert np.array_equal(follow("hymp", weights=tmp_path / "untrained", **on_one_schedule), dimp)
+
+
+@pytest.mark.parametrize("name", ["dimp", "hymp"])
+def test_a_frame_of_slow_video_counts_as_several(cache, name):
+    truth = walk(4)
+    first, *later = map(Image.fromarray, scene(truth, (200, 150)))
+    tracker = find_recipe(name, {"fps": 10}).make()
+    tracker.init(first, truth[0].astype(float))
+    for image in later:
+        tracker.update(image)
+    assert (tracker.frames_seen, tracker.memory.added, tracker.size_rate) == (9, 9, 1 - 0.5**3)
+    assert name == "dimp" or set(tracker.nodes) == set(tracker.memory.slots)
+
+
+def test_each_ablation_runs(cache, captured):
+    for name, options in {"ShuffledEdges": {}, "TruePeak": {"dataset": captured.path}, "NoIdentities": {}}.items():
+        tracker, truth = find_recipe(f"{ABLATIONS}:{name}", options).make(), find_clips(captured.path)[0].truth
+        tracker.init(Image.fromarray(captured.rgb(0)), truth[0])
+        assert (tracker.update(Image.fromarray(captured.rgb(1)))[2:] > 0).all()
 
 
 def test_untrained_dimp_follows_a_target():

@@ -3,27 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from annotation import iou
-from uuct_sim.compiled import Array
-from uuct_sim.trackers.dimp.crops import FINE_STRIDE, SIDE, Crop, centred
-from uuct_sim.trackers.dimp.pooling import pool
-from uuct_sim.trackers.members.people import inside
+from uuct_sim.trackers.hymp.nodes import Nodes
 
-MOST_PEOPLE = 50
 LAYERS, WIDTH, RANK = 5, 128, 256
-
-
-class Nodes(NamedTuple):
-    """The people of one frame."""
-
-    features: Tensor  # a row each
-    overlaps: Tensor  # the IoU of each pair
 
 
 class Graph(NamedTuple):
@@ -33,17 +20,6 @@ class Graph(NamedTuple):
     real: Tensor  # frame, person
     spatial: Tensor  # frame, person, person
     temporal: Tensor  # from each frame to the next
-
-
-def find_nodes(fine: Tensor, crop: Crop, people: Array) -> Nodes:
-    """From the ResNet's stage 2 on a crop, and boxes in the frame, best first. Nobody at all is one node of zeros."""
-    boxes = crop.from_frame(centred(people))
-    chosen = np.flatnonzero(inside(boxes[:, :2], np.array([0, 0, SIDE, SIDE])))[:MOST_PEOPLE]
-    if len(chosen) == 0:
-        return Nodes(fine.new_zeros(1, fine.shape[1]), fine.new_ones(1, 1))
-    overlaps = iou(people[chosen, None], people[chosen])
-    in_crop, pairs = (torch.from_numpy(values).to(fine) for values in (boxes[chosen], overlaps))
-    return Nodes(pool(fine, in_crop[None], 1, FINE_STRIDE)[0].flatten(1), pairs)
 
 
 def _edges(likeness: Tensor, real_rows: Tensor, real_columns: Tensor) -> Tensor:
@@ -74,7 +50,7 @@ class HybridPooling(nn.Module):
         super().__init__()
         self.embed = nn.Linear(node_channels, WIDTH, bias=False)
         self.layers = nn.ModuleList(nn.Linear(WIDTH, WIDTH, bias=False) for _ in range(LAYERS))
-        self.from_filter = nn.Linear(filter_channels, RANK, bias=False)
+        self.from_filter = nn.Conv2d(filter_channels, RANK, 3, padding=1, bias=False)
         self.from_motion = nn.Linear(WIDTH, RANK, bias=False)
         self.to_filter = nn.Linear(RANK, filter_channels, bias=False)
         nn.init.zeros_(self.to_filter.weight)  # so that, untrained, it leaves DiMP's filter as it is
@@ -87,8 +63,8 @@ class HybridPooling(nn.Module):
         return values.sum(1) / graph.real.sum(1, keepdim=True)
 
     def forward(self, filters: Tensor, motion: Tensor) -> Tensor:
-        """Filters that also depend on the people. Each tap is pooled alike."""
-        queries, keys = self.from_filter(filters.movedim(1, -1)).relu(), self.from_motion(motion).relu()
+        """Filters that also depend on the people. A tap sees its neighbours, so the people can move the filter."""
+        queries, keys = self.from_filter(filters).movedim(1, -1).relu(), self.from_motion(motion).relu()
         # (6) and (7). No query is negative, so its largest product is that with the largest key.
         pooled = queries * keys[: max(len(keys) - 1, 1)].amax(0)
         return filters + self.to_filter(pooled).movedim(-1, 1)

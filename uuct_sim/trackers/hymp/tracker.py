@@ -1,32 +1,26 @@
 """HyMP's online algorithm: DiMP's loop, with a second memory that holds each remembered frame's people."""
 
-import numpy as np
 from PIL.Image import Image
 from torch import Tensor
 
 from uuct_sim.compiled import Array
-from uuct_sim.trackers.dimp.crops import SIDE, Crop, edges_of
+from uuct_sim.trackers.dimp.crops import edges_of
 from uuct_sim.trackers.dimp.network import CHANNELS
 from uuct_sim.trackers.dimp.peaks import Verdict
 from uuct_sim.trackers.dimp.tracker import Dimp, View
-from uuct_sim.trackers.hymp.graph import Graph, HybridPooling, Nodes, build_graph, find_nodes
-from uuct_sim.trackers.members.finder import SURE, Finder
-from uuct_sim.trackers.members.people import People, around, centres, from_edges, inside, widened
-from uuct_sim.trackers.patches import Pyramid
+from uuct_sim.trackers.hymp.graph import Graph, HybridPooling, build_graph
+from uuct_sim.trackers.hymp.nodes import PLACE_VALUES, Nodes, describe, people_near, to_nodes
+from uuct_sim.trackers.members.finder import Finder
+from uuct_sim.trackers.members.people import around, centres, from_edges, inside, widened
 
 SNAP_REACH = 0.5  # person sizes
-
-
-def people_in(crop: Crop, frame: Pyramid, finder: Finder) -> People:
-    people = finder.find(frame, widened(np.tile(crop.centre, 2), crop.step * SIDE / 2))
-    return people.only(people.scores > SURE)
 
 
 class Hymp(Dimp):
     NAME = "hymp"
 
     def start(self, view: View, features: Tensor, boxes: Tensor) -> Tensor:
-        pooling = HybridPooling(self.weights.recipe["channels"][0], CHANNELS)
+        pooling = HybridPooling(self.weights.recipe["channels"][0] + PLACE_VALUES, CHANNELS)
         self.pooling = self.weights.fill("graph", pooling).to(self.hardware.device)
         self.finder = Finder(self.weights, self.hardware)
         self.finder.focus(view.frame, edges_of(self.box))
@@ -46,9 +40,9 @@ class Hymp(Dimp):
         return build_graph([self.nodes[slot] for slot in self.memory.slots])
 
     def _see_people(self, view: View) -> Nodes:
-        self.people, self.people_frame = people_in(view.crop, view.frame, self.finder), self.frames_seen
+        self.people, self.people_frame = people_near(self.box, view.frame, self.finder), self.frames_seen
         self.finder.adapt(self.people, edges_of(self.box))
-        return find_nodes(view.stages[0], view.crop, self.people.boxes)
+        return to_nodes(describe(view.stages[0], view.crop, self.people.boxes), view.crop.from_frame(self.box))
 
 
 class SnappedHymp(Hymp):
