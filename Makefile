@@ -10,7 +10,13 @@ BENCHMARKS ?= airsim_client annotate_speed capture_speed suite_speed export_spee
 # Values reach the commands through the environment, so spaces and quotes in them stay text.
 option = $(if $(value $(2)),$(1) "$$$(2)")
 required = $(if $(value $(1)),"$$$(1)",$(error Give $(1)=, as in: $(2)))
-$(foreach name,LEVEL SIM SEED FRAMES OUT SEQ FORMAT SPLIT SUITE CLUSTER,$(eval override export $(name) := $$(value $(name))))
+NAMES := LEVEL SIM SEED FRAMES OUT SEQ FORMAT SPLIT SUITE CLUSTER
+$(foreach name,$(NAMES),$(eval override export $(name) := $$(value $(name))))
+
+# make would ignore SUIT=smoke, and capture 50 GB. A Makefile that calls this one hands down names of its own.
+given = $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(name))),$(name)))
+unknown = $(if $(filter 0,$(MAKELEVEL)),$(firstword $(filter-out PYTHON VENV AIRSIM TOOLKITS BENCHMARKS,$(given))))
+$(if $(unknown),$(error No target takes $(unknown)=. See make help; $(BIN)/uuct has more options))
 
 .PHONY: help capture dataset annotate export test test-all lint bench
 
@@ -47,7 +53,9 @@ lint: $(VENV)/.dev ## Run ruff and mypy
 bench: $(VENV)/.bench $(VENV)/.trackers $(AIRSIM)/.ready ## Run the benchmarks, each against its target (needs EGL)
 	@missed=0; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || missed=1; done; exit $$missed
 
+# An environment keeps the Python that made it, so one that is too old is refused first.
 $(VENV)/.core: setup.cfg
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one, as in PYTHON=python3.11")'
 	@echo "Installing into $(VENV) (once; about a minute)" >&2
 	@$(PYTHON) -m venv $(VENV)
 	@$(INSTALL) .

@@ -9,10 +9,12 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import uuct_sim
 from tests.helpers import contents
+from uuct_sim.cli.options import read_settings
 from uuct_sim.simulators.airsim.rpc import Client
 
 ROOT = Path(__file__).parents[1]
@@ -28,21 +30,36 @@ def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", *UUCT[1:], "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "capture" in result.stdout
+    assert "...\n" not in result.stdout.split("Commands:")[1]
     assert [name for name in ("numpy", "numba", "cv2", "pandas", "pydantic") if name in result.stderr] == []
 
 
 def test_a_printed_level_can_be_captured_annotated_and_exported(tmp_path):
     assert len(uuct(tmp_path, "levels").stdout.splitlines()) == len(uuct_sim.levels() | uuct_sim.suites())
     (tmp_path / "my level.toml").write_text(uuct(tmp_path, "levels", "follow").stdout)
-    options = ["--seed", "3", "--frames", "5", "--set", "ground.kind=park", "--set", "uav.altitude = [9, 9.5]"]
+    options = ["--seed", "3", "--frames", "5", "--set", "ground.kind=park", "--set", "uav.altitude = [3, 3.5]"]
     result = uuct(tmp_path, "capture", "my level.toml", *TINY, *options)
     assert result.stdout.startswith(f"{Path('out/my-level-3')}: 5 frames")
     assert "5/5" in result.stderr
+    flown = -np.median([pose.position[2] for pose in uuct_sim.Sequence(tmp_path / "out/my-level-3").cameras()])
+    assert f"my-level-3 at {flown:.1f} m, not 3." in result.stderr
     level = uuct_sim.Sequence(tmp_path / "out/my-level-3").info.level
-    assert (level["ground"]["kind"], level["uav"]["altitude"] // 1) == ("park", 9)
+    assert (level["ground"]["kind"], level["uav"]["altitude"] // 1) == ("park", 3)
     assert uuct(tmp_path, "annotate", "out", "--target", "80,45").returncode == 0
     assert uuct(tmp_path, "export", "out", "--format", "uuct", "--out", "set").returncode == 0
     assert contents(tmp_path / "set/my-level-3") == contents(tmp_path / "out/my-level-3")
+
+
+def test_values_are_read_as_people_type_them():
+    values = {"False": False, ".5": 0.5, "1e-4": 1e-4, "[1, 2]": [1, 2], "park": "park", "17:30:00": "17:30:00"}
+    assert read_settings([f"{text}={text}" for text in values]) == values
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    (tmp_path / "home").mkdir()
+    assert uuct(tmp_path, "settings", "follow", "--out=~/settings.json").returncode == 0
+    assert list(contents(tmp_path)) == ["home/settings.json"]
 
 
 @pytest.mark.parametrize(
@@ -116,14 +133,22 @@ def test_settings_are_printed_and_the_doctor_exits_by_what_it_finds(tmp_path):
     assert "failed   vehicle and camera: The simulator's scene image is 160x90" in ill.stdout
 
 
+def make(*arguments):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    return subprocess.run(["make", *arguments], cwd=ROOT, env=environment, capture_output=True, text=True)
+
+
+def test_make_refuses_a_name_that_it_would_ignore():
+    assert "No target takes SUIT=" in make("--dry-run", "dataset", "SUIT=smoke").stderr
+
+
 def test_make_passes_awkward_names_as_text(tmp_path):
     out = tmp_path / 'it\'s $(touch x) `é` "here"'
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
     for arguments in (
         ["capture", "LEVEL=wander", "SEED=2", "FRAMES=2", "SIM=builtin", f"OUT={out}"],
         ["annotate", f"SEQ={out}"],
         ["export", f"SEQ={out}", "FORMAT=uuct", f"OUT={tmp_path / 'set'}"],
     ):
-        subprocess.run(["make", *arguments], cwd=ROOT, env=environment, check=True, capture_output=True)
+        assert make(*arguments).returncode == 0
     exported = uuct_sim.Sequence(tmp_path / "set" / out.name)
     assert (exported.info.seed, len(exported)) == (2, 2)

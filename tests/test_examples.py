@@ -22,4 +22,7 @@ def test_the_study_goes_from_a_level_to_a_paper_s_table(tmp_path):
     assert len((folder / "out/got10k/val/list.txt").read_text().split()) == 6
     assert "Template" in (folder / "out/scores.tex").read_text()
     assert list(folder.glob("out/plots/*.pdf"))
+    rows = [row.split(",") for row in (folder / "out/by-altitude.csv").read_text().splitlines()[1:]]
+    assert [float(row[0]) for row in rows] == [20, 35, 60]
+    assert sum(float(row[1]) for row in rows) / 3 == pytest.approx(scores["Template"]["auc"])
     assert (folder / "out/site/results.html").is_file()

@@ -76,7 +76,7 @@ def test_a_copy_saved_any_way_is_the_same_level(tmp_path, resave):
         ({"uav.altitude": "high"}, "uav.altitude should be a valid number, not 'high'"),
         ({"uav.pitch": -45}, "pitch counts degrees below the horizon"),
         ({"uav.mode": "waypoints"}, "at least two points"),
-        ({"uav": 3}, "uav should be a table"),
+        ({"uav": 3}, "uav: 3 is not a table of keys: mode, flight,"),
         ({"crowd.people": 10**6}, "crowd.people should be less than or equal to 5000"),
         ({"crowd.people": 2.5}, "crowd.people should be a valid integer"),
         ({"crowd.path": [[0, 0], [9, 2]]}, "write a point as {x = 0, y = 0}"),
@@ -84,6 +84,14 @@ def test_a_copy_saved_any_way_is_the_same_level(tmp_path, resave):
         ({"ground.kind": "moon"}, "'plaza', 'promenade', 'park', 'asphalt'"),
         ({"unreal.actors": "*Person"}, "not a regular expression"),
         ({"seed": 1}, "--seed"),
+        ({"altitude": 30}, "'altitude' does not belong here. Did you mean uav.altitude or uav.timeline.0.altitude?"),
+        ({"uav.duration": 9}, "uav: 'duration' does not belong here. It goes at the top of the file"),
+        ({"crowd.speed": 1}, "Did you mean crowd.timeline.0.speed or"),
+        ({"crowd.timeline.1.share": 0.3}, "crowd.timeline.1: unknown key 'share'. Choose from: at, do, speed."),
+        ({"crowd.timeline": {"at": 0, "do": "stop"}}, "double brackets: [[crowd.timeline]]"),
+        ({"crowd.timeline": [{"at": 0, "do": "stop"}] * 10_001}, "has 10,001 entries. The limit is 10,000."),
+        ({"uav.altitude": [20, 30, 40]}, "give a suite a [sweep]"),
+        ({"duration": 3601}, "duration should be less than or equal to 3600"),
     ],
 )
 def test_a_mistake_is_named(overrides, message):
@@ -97,11 +105,27 @@ def test_a_wrong_name_or_file_is_named(tmp_path):
     for text, message in (
         (b"", "sets nothing"),
         (b"duration = \n", "line 1"),
+        ("\r\n[place]\r\nkind = \u201cpark\u201d\r\n".encode(), r"line 3.*'kind = \\u201cpark"),
+        (b"duration = " + b"[" * 5000, "nested too deeply"),
+        (b"#" * 1_000_001, "the limit is 1,000,000 bytes"),
         ("duration = 1".encode("utf-16"), "UTF-8"),
     ):
         (tmp_path / "bad.toml").write_bytes(text)
         with pytest.raises(UuctError, match=message):
             load_level(tmp_path / "bad.toml")
+
+
+def test_a_missing_file_leads_to_the_one_that_was_meant(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.toml.txt").touch()
+    Path("market.toml").touch()
+    for given, hint in (
+        ("mine.toml", "Did you mean 'mine.toml.txt'?"),
+        ("market", "Did you mean 'market.toml'?"),
+        ("levels/other.toml", f"looked for in {tmp_path.resolve() / 'levels'}."),
+    ):
+        with pytest.raises(UuctError, match=re.escape(hint)):
+            load_level(given)
 
 
 def test_the_manual_has_every_key_and_action():

@@ -61,6 +61,15 @@ def test_a_level_file_is_found_beside_the_suite_and_names_stay_inside_the_folder
     assert list(load(tmp_path, text).levels) == ["own-0", "own-1", "up-0"]
 
 
+def test_changing_a_key_that_has_no_effect_is_pointed_out_once(tmp_path, caplog):
+    load(tmp_path, ENTRY + 'count = 2\n[sweep]\nkey = "uav.speed"\nvalues = [1, 2]', overrides={"uav.pitch": 50})
+    uuct_sim.load_level("street", overrides={"ground.kind": "park", "light.time": "noon"})
+    assert caplog.messages == [
+        'uav.speed has no effect unless uav.mode is "waypoints".',
+        "ground.kind has no effect with a place.kind, which brings its own ground.",
+    ]
+
+
 def test_a_list_of_words_is_drawn_from():
     kinds = {
         uuct_sim.load_level("follow", seed=n, overrides={"ground.kind": ["Park", "plaza"]}).ground.kind
@@ -83,6 +92,13 @@ def test_a_list_of_words_is_drawn_from():
         (ENTRY + 'count = 9000\n[sweep]\nkey = "duration"\nvalues = [1, 2]', "The limit is 10,000"),
         (ENTRY + '[sweep]\nkey = "crowd.people"\nvalues = [1, 2]', "cannot also be given as an option"),
         ('[[sequence]]\nlevel = "folow"', "Did you mean 'follow'"),
+        (ENTRY + "altitude = 3", r"go under set, as in set\.uav\.altitude"),
+        (ENTRY + 'split = "val"', "top of the file"),
+        (ENTRY + '[sweep]\nkey = "altitude"\nvalues = [9]', r"Did you mean uav\.altitude"),
+        (ENTRY.replace("[[sequence]]", "[sequence]"), "double brackets"),
+        (ENTRY + "frames = 108_001", "the limit is 108,000"),
+        (ENTRY + "seed = 4294967295\ncount = 2", "seed must be from 0"),
+        (ENTRY + "seeds = []", "seeds is empty"),
         ("[[sequence]", "not valid TOML"),
     ],
 )

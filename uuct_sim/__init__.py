@@ -1,9 +1,11 @@
 """Drone crowd-tracking datasets with exact group boxes. Each `uuct` command is one function here."""
 
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from uuct_sim.errors import UuctError
+from uuct_sim.kernel_cache import ensure_kernel_cache
 
 if TYPE_CHECKING:
     from uuct_sim.evaluation import evaluate
@@ -83,6 +85,14 @@ _HOMES = {
     "track": "trackers",
     "train": "trackers.training",
 }
+
+with suppress(OSError):  # nothing at all can be written; a command then says so
+    ensure_kernel_cache()
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
 
 if not TYPE_CHECKING:
 

@@ -4,6 +4,13 @@ import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_REMEDIES: dict[int | None, str] = {
+    errno.ENOSPC: "Free some space, and run the same command again.",
+    errno.EDQUOT: "Free some space, and run the same command again.",
+    errno.EACCES: "Change its permissions, or choose another place.",
+    errno.EROFS: "Choose another place to write to.",
+}
+
 
 class UuctError(Exception):
     """Something the user can mend. The message names the cause and the remedy in a line or two."""
@@ -11,8 +18,7 @@ class UuctError(Exception):
 
 def describe_os_error(error: OSError) -> str:
     place = f": {error.filename}" if error.filename else ""
-    remedy = " Free some space, and run the same command again." if error.errno == errno.ENOSPC else ""
-    return f"{error.strerror or error}{place}.{remedy}"
+    return f"{error.strerror or error}{place}. {_REMEDIES.get(error.errno, '')}".strip()
 
 
 def suggest(wrong: str, known: Iterable[str]) -> str:

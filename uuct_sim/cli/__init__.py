@@ -3,11 +3,19 @@
 import gc
 import logging
 import os
+import re
 import signal
 import sys
+from pathlib import Path
 
 from uuct_sim.cli.commands import app
 from uuct_sim.errors import UuctError, describe_os_error
+from uuct_sim.kernel_cache import ensure_kernel_cache
+
+
+def _with_home(argument: str) -> str:
+    """Shells leave the ~ of --out=~/data alone, and it would become a folder's name."""
+    return re.sub(r"(?:^|(?<==))~(?=/)", lambda _: str(Path.home()), argument, count=1)
 
 
 def main() -> None:
@@ -19,7 +27,8 @@ def main() -> None:
     logging.getLogger("uuct_sim").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` also leaves a simulator running
     try:
-        app()
+        ensure_kernel_cache()
+        app([_with_home(argument) for argument in sys.argv[1:]])
     except UuctError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

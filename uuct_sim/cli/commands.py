@@ -1,6 +1,5 @@
-"""The commands. Results go to stdout, and progress to stderr."""
+"""The list of commands, and those that make one sequence. Results go to stdout, and progress to stderr."""
 
-import sys
 import tomllib
 from pathlib import Path
 from typing import Annotated
@@ -8,11 +7,17 @@ from typing import Annotated
 import typer
 
 import uuct_sim
-from uuct_sim.cli import datasets, exporting, options, tracking, training, viewing
+from uuct_sim.cli import airsim, datasets, exporting, options, tracking, training, viewing
 from uuct_sim.errors import UuctError, suggest
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for more in (datasets, exporting, viewing, tracking, training):
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for more in (datasets, exporting, viewing, tracking, training, airsim):
     app.add_typer(more.app)
 
 
@@ -30,11 +35,11 @@ def _print_summary(path: Path, frames: int, attributes: list[str]) -> None:
 def root(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
-    """Make drone crowd-tracking datasets with exact group boxes."""
+    """Make drone crowd-tracking datasets with exact group boxes, and score trackers on them."""
 
 
 @app.command()
-def levels(name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None) -> None:
+def levels(name: Annotated[str | None, typer.Argument(metavar="NAME", help="The one to print.")] = None) -> None:
     """List the shipped levels and suites, or print one to copy."""
     shipped = uuct_sim.levels() | uuct_sim.suites()
     if name is None:
@@ -75,6 +80,9 @@ def capture(
         timeout=timeout,
         jobs=jobs,
     )
+    from uuct_sim.cli.altitudes import warn_if_flown_higher
+
+    warn_if_flown_higher([sequence])
     _print_summary(sequence.path, len(sequence), sequence.info.attributes)
 
 
@@ -127,72 +135,8 @@ def import_recording(
     camera: Annotated[str | None, typer.Option(metavar="NAME", help="Where several were recorded.")] = None,
     jobs: options.Jobs = None,
 ) -> None:
-    """Turn a recording from AirSim's own recorder into an annotated, evenly timed sequence."""
+    """Make an annotated sequence from an AirSim recording."""
     sequence = uuct_sim.import_recording(
         recording, out, colors=options.read_colours(colours), fps=fps, settings=settings, camera=camera, jobs=jobs
     )
     _print_summary(sequence.path, len(sequence), sequence.info.attributes)
-
-
-@app.command()
-def serve(
-    level: options.LevelName,
-    crowd: Annotated[
-        str, typer.Option(metavar="own|posed", help="People walk the level, or wait to be posed.")
-    ] = "own",
-    host: Annotated[str, typer.Option(metavar="H")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(metavar="N", help="0 takes any free port.")] = 41451,
-    seed: options.Seed = 0,
-    size: options.Size = None,
-    people: options.People = None,
-    settings: options.Settings = None,
-) -> None:
-    """Serve the built-in world on AirSim's protocol, until Ctrl-C."""
-    server = uuct_sim.serve(
-        level,
-        crowd=crowd,
-        host=host,
-        port=port,
-        seed=seed,
-        size=options.read_size(size),
-        people=people,
-        overrides=options.read_settings(settings),
-    )
-    with server:
-        print(server.url, flush=True)
-        print(f"Serving {level}. Ctrl-C stops it.", file=sys.stderr)
-        server.wait()
-
-
-@app.command("settings")
-def write_settings(
-    level: options.LevelName,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: print them]")] = None,
-    port: Annotated[int, typer.Option(metavar="N")] = 41451,
-    size: options.Size = None,
-    settings: options.Settings = None,
-) -> None:
-    """Write the settings.json that AirSim needs for a level."""
-    overrides = options.read_settings(settings)
-    text = uuct_sim.settings(level, out, port=port, size=options.read_size(size), overrides=overrides)
-    print(out or text.rstrip())
-
-
-@app.command()
-def doctor(
-    level: options.LevelName,
-    sim: Annotated[str, typer.Option(metavar="URL")] = "airsim://127.0.0.1:41451",
-    seed: options.Seed = 0,
-    size: options.Size = None,
-    people: options.People = None,
-    settings: options.Settings = None,
-    timeout: options.Timeout = 60,
-) -> None:
-    """Check a running simulator against a level, and say how to mend each failure."""
-    overrides = options.read_settings(settings)
-    findings = uuct_sim.doctor(
-        level, sim=sim, seed=seed, size=options.read_size(size), people=people, overrides=overrides, timeout=timeout
-    )
-    for point, status, detail in findings:
-        print(f"{status:8} {point}: {detail}")
-    raise typer.Exit(any(finding.status == "failed" for finding in findings))

@@ -69,7 +69,9 @@ def generate(
         raise typer.Exit(not planned.fits)
     sequences = uuct_sim.generate(suite, out, cluster=cluster, jobs=jobs, timeout=timeout, **wanted)
     from annotation import ATTRIBUTES
+    from uuct_sim.cli.altitudes import warn_if_flown_higher
 
+    warn_if_flown_higher(sequences)
     counts = Counter(code for sequence in sequences for code in sequence.info.attributes)
     print(f"{sequences[0].path.parent}: {len(sequences)} sequences, {sum(map(len, sequences)):,} frames")
     print("Measured attributes:", ", ".join(f"{code} {counts[code]}" for code in ATTRIBUTES if counts[code]) or "none")
@@ -77,7 +79,10 @@ def generate(
 
 @app.command()
 def check(path: options.Sequences, jobs: options.Jobs = None) -> None:
-    """Verify a sequence or a dataset. Names each fault, and exits 1 if there is any."""
+    """Verify a sequence or a dataset.
+
+    Names each fault, and exits 1 if there is any.
+    """
     faults = uuct_sim.check(path, jobs=jobs)
     for fault in faults:
         print(fault.problem)

@@ -16,7 +16,7 @@ def export(
     path: options.Sequences,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The dataset's folder.")],
     format: Annotated[
-        str, typer.Option(metavar="F", help="uuct, got10k, otb, vot, pysot, mot, coco or yolo.")
+        str, typer.Option(metavar="F", help="uuct, got10k, otb, vot, pysot, mot, coco, yolo or points.")
     ] = "uuct",
     split: Annotated[
         str | None, typer.Option(metavar="S", help="train, val or test.  [default: each sequence's own, or test]")
@@ -25,5 +25,5 @@ def export(
     copy: Annotated[bool, typer.Option("--copy", help="Copy frames even where they could be hard-linked.")] = False,
     jobs: options.Jobs = None,
 ) -> None:
-    """Make a dataset for other tools from sequences, or add them to one."""
+    """Make or extend a dataset in another tool's format."""
     print(uuct_sim.export(path, out, format=format, split=split, masks=masks, copy=copy, jobs=jobs))

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from datetime import date, time
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,7 +19,7 @@ Size = Annotated[str | None, typer.Option(metavar="WxH", help="Image size. The f
 People = Annotated[int | None, typer.Option(metavar="N", help="People in the crowd.")]
 Settings = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Change one key of the level, as in uav.altitude=30."),
+    typer.Option("--set", metavar="KEY=VALUE", help="A level's key, as in uav.altitude=30. May be repeated."),
 ]
 Timeout = Annotated[float, typer.Option(metavar="S", help="Seconds that AirSim may take over one call.")]
 Colours = Annotated[
@@ -60,8 +61,18 @@ def read_settings(settings: list[str] | None) -> dict[str, Any]:
         key, equals, value = (part.strip() for part in setting.partition("="))
         if not (key and equals):
             raise UuctError(f"--set takes KEY=VALUE, as in uav.altitude=30, not '{setting}'.")
-        try:
-            overrides[key] = tomllib.loads(f"value = {value}")["value"]
-        except tomllib.TOMLDecodeError:
-            overrides[key] = value  # a word needs no quotes
+        overrides[key] = _read_value(value)
     return overrides
+
+
+def _read_value(text: str) -> Any:
+    """As TOML, which lacks Python's False and .5. As a word, False would count as true."""
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if re.fullmatch(r"[+-]?(\d+\.|\.\d+)", text):
+        return float(text)
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text  # a word needs no quotes
+    return text if isinstance(value, date | time) else value  # settings are stored as JSON, which has neither

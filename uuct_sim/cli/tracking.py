@@ -22,7 +22,7 @@ def track(
         typer.Option(
             metavar="NAME",
             help="static, centred, kcf, csrt, mosse, mil, spcf, spcf-deep, dimp-untrained, dimp, hymp, hymp-snapped, "
-            "members, or your own as MODULE:CLASS.",
+            "members, or your own as MODULE:CLASS or FILE.py:CLASS.",
         ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Receives NAME/SEQUENCE.txt.")],
@@ -70,7 +70,7 @@ def evaluate(
     latex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the tables for a paper.")] = None,
     plots: Annotated[Path | None, typer.Option(metavar="DIR", help="Draw success and precision plots.")] = None,
 ) -> None:
-    """Score trackers: success AUC and precision, overall and by attribute."""
+    """Score trackers, overall and by attribute."""
     from uuct_sim.evaluation.tables import as_terminal
 
     evaluation = uuct_sim.evaluate(

@@ -26,10 +26,10 @@ def train(
         typer.Option(metavar="NAME", help="A ResNet's hub name or folder.  [default: timm/resnet18.tv_in1k]"),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Decides the first weights and the order of lessons.")] = 0,
-    device: Annotated[str, typer.Option(metavar="cpu|cuda")] = "cpu",
+    device: Annotated[str, typer.Option(metavar="cpu|cuda", help="Any torch device.")] = "cpu",
     jobs: options.Jobs = None,
 ) -> None:
-    """Render training video, train a tracker on it, and write its weights. Run it again to continue."""
+    """Train a tracker on video that it renders, or continue."""
     changes = options.read_settings(settings)
     print(
         uuct_sim.train(

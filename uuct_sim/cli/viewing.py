@@ -26,7 +26,7 @@ def preview(
     trackers: Trackers = None,
     jobs: options.Jobs = None,
 ) -> None:
-    """Write a video of RGB, segmentation and depth, with the boxes drawn."""
+    """Write a video of every layer, with the boxes drawn."""
     for video in uuct_sim.preview(path, out, results=results, trackers=trackers or (), jobs=jobs):
         print(video)
 
@@ -41,6 +41,6 @@ def report(
     trackers: Trackers = None,
     jobs: options.Jobs = None,
 ) -> None:
-    """Write a static site with a dataset's tables, plots and videos, and trackers' scores."""
+    """Write a static site for a dataset and trackers' scores."""
     chosen = trackers or ()
     print(uuct_sim.report(path, out, title=title, results=results, protocol=protocol, trackers=chosen, jobs=jobs))

@@ -5,17 +5,15 @@ import math
 import operator
 import os
 import re
-import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
 from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
-
 from uuct_sim.errors import UuctError, suggest
+from uuct_sim.level.mistakes import naming_mistakes, parse_toml, warn_of_idle_keys
 from uuct_sim.level.schema import Level
 from uuct_sim.level.table import Draw, Pick
 from uuct_sim.randomness import generator
@@ -73,11 +71,17 @@ def load_level(
     overrides: Mapping[str, Any] | None = None,
 ) -> Level:
     """Read a shipped level by name, or a TOML file. `overrides` maps dotted keys to values."""
-    seed = checked_seed(seed)
     changes = level_changes(size, people, overrides)
+    drawn = draw_level(level, seed, changes)
+    warn_of_idle_keys([drawn], changes)
+    return drawn
+
+
+def draw_level(level: LevelSource, seed: int, changes: Mapping[str, Any]) -> Level:
+    seed = checked_seed(seed)
     name, text = find_text(level, "level", levels())
-    try:
-        written = lower_keys(tomllib.loads(text))
+    with naming_mistakes(f"Level {level}", Level):
+        written = lower_keys(parse_toml(text))
         if not written:  # as `uuct levels MISTYPED > mine.toml` leaves it
             raise ValueError("the file sets nothing. Start from a copy of a shipped level: see uuct levels.")
         for key, value in changes.items():
@@ -91,12 +95,6 @@ def load_level(
         Level.model_validate(_with_draws(written, "", lambda key: 0))
         Level.model_validate(_with_draws(written, "", lambda key: 1))
         return Level.model_validate(_with_draws(written, "", lambda key: generator(seed, key).random()))
-    except ValidationError as error:
-        raise UuctError(f"Level {level}: {explain(error.errors()[0])}") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UuctError(f"Level {level} is not valid TOML: {error}.") from None
-    except ValueError as error:
-        raise UuctError(f"Level {level}: {error}") from None
 
 
 def find_text(source: LevelSource, kind: str, known: dict[str, str]) -> tuple[str, str]:
@@ -108,13 +106,23 @@ def find_text(source: LevelSource, kind: str, known: dict[str, str]) -> tuple[st
         if path.name.lower() in levels() | suites() and path.name.lower() not in known:
             remedy = "a suite. Make it with uuct generate" if kind == "level" else "a level. Make it with uuct capture"
             raise UuctError(f"'{source}' is {remedy}.")
-        raise UuctError(f"No {kind} or file is named '{source}'. {suggest(path.stem, known)}")
+        raise UuctError(f"No {kind} or file is named '{source}'. {_nearest(path, known)}")
     if path.stat().st_size > LARGEST_FILE_BYTES:
         raise UuctError(f"{path} is too large for a {kind}: the limit is {LARGEST_FILE_BYTES:,} bytes.")
     try:
         return path.stem, path.read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise UuctError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _nearest(missing: Path, known: Iterable[str]) -> str:
+    """A file of the user's with a name like it, as Notepad's mine.toml.txt, or else a shipped one."""
+    files = {file.name: file for file in missing.parent.glob("*.toml*")}
+    if alike := get_close_matches(f"{missing.stem}.toml", files, n=1, cutoff=0.8):
+        return f"Did you mean '{files[alike[0]]}'?"
+    if missing.suffix and missing.stem not in known:
+        return f"It was looked for in {missing.parent.resolve()}."
+    return suggest(missing.stem, known)
 
 
 def lower_keys(value: Any) -> Any:
@@ -162,23 +170,3 @@ def _with_draws(value: Any, key: str, share_for: Callable[[str], float]) -> Any:
             raise ValueError(f"{key[1:]}: a range is written [low, high], not {value}.")
         return Draw(value[0], value[1], share_for(key))
     return [_with_draws(item, f"{key}.{index}", share_for) for index, item in enumerate(value)]
-
-
-def explain(error: ErrorDetails) -> str:
-    place = list(error["loc"])
-    if place[:2] == ["crowd", "timeline"] and len(place) > 3:
-        del place[3]  # pydantic names the event's verb here
-    key, context = ".".join(map(str, place)), error.get("ctx", {})
-    match error["type"]:
-        case "value_error":
-            return f"{key}: {context['error']}" if key else str(context["error"])
-        case "union_tag_invalid":
-            verbs = context["expected_tags"].replace("'", "").split(", ")
-            return f"{key}.do: unknown action '{context['tag']}'. {suggest(context['tag'], verbs)}"
-        case "union_tag_not_found":
-            return f"{key}.do is missing."
-        case "missing":
-            return f"{key} is missing."
-        case "model_type" | "model_attributes_type":
-            return f"{key} should be a table, not {error['input']!r}."
-    return f"{key} {error['msg'].removeprefix('Input ')}, not {error['input']!r}."

@@ -1,6 +1,6 @@
 """Every key of a level, with its default and limits. Units are metres, seconds and degrees.
 
-docs/levels.md explains each key.
+docs/levels.md and docs/places.md explain each key.
 """
 
 import re
@@ -12,6 +12,7 @@ from uuct_sim.level.table import Table
 
 LONGEST_SECONDS = 3600
 MOST_PEOPLE = 5000
+LONGEST_LIST = 10_000
 LOWEST_CHASE_PITCH = 5
 EARLIEST_HOUR, LATEST_HOUR = 5.3, 18.7  # the sun rises at 6 and sets at 18
 HOURS = {"dawn": 6.6, "morning": 9.0, "noon": 12.0, "afternoon": 15.0, "evening": 17.0, "dusk": 18.25}
@@ -128,6 +129,7 @@ def _lower_verb(event: Any) -> Any:
 
 
 Event = Walk | Jog | Stop | Resume | Split | Merge | Disperse | Wander
+WrittenEvent = Annotated[Event, Field(discriminator="do"), BeforeValidator(_lower_verb)]
 
 
 class People(Table):
@@ -155,9 +157,9 @@ class Crowd(People):
     elongation: float = Field(default=1.4, ge=0.25, le=6)
     heading: Angle = 0
     meander: float = Field(default=12, ge=0, le=90)
-    path: list[Point] = Field(default=[])
+    path: list[Point] = Field(default=[], max_length=LONGEST_LIST)
     loop: bool = False
-    timeline: list[Annotated[Event, Field(discriminator="do"), BeforeValidator(_lower_verb)]] = Field(default=[])
+    timeline: list[WrittenEvent] = Field(default=[], max_length=LONGEST_LIST)
     ids: Literal["each", "shared"] = "each"
     driver: Literal["posed", "unreal"] = "posed"
 
@@ -194,10 +196,10 @@ class Uav(Table):
     jitter: float = Field(default=0.03, ge=0, le=5)
     orbit_rate: float = Field(default=5, ge=-30, le=30)
     position: Point | None = None
-    waypoints: list[Point] = Field(default=[])
+    waypoints: list[Point] = Field(default=[], max_length=LONGEST_LIST)
     speed: float = Field(default=3, ge=0.1, le=20)
     look: Literal["crowd", "fixed"] = "crowd"
-    timeline: list[UavChange] = Field(default=[])
+    timeline: list[UavChange] = Field(default=[], max_length=LONGEST_LIST)
 
     @model_validator(mode="after")
     def _check_mode(self) -> Self:
@@ -248,7 +250,7 @@ class Level(Table):
     place: Place = Place()
     light: Light = Light()
     crowd: Crowd = Crowd()
-    bystanders: list[Bystanders] = Field(default=[])
+    bystanders: list[Bystanders] = Field(default=[], max_length=LONGEST_LIST)
     uav: Uav = Uav()
     unreal: Unreal = Unreal()
 
@@ -259,6 +261,22 @@ class Level(Table):
         if self.bystander_ids and self.crowd.ids == "shared":
             raise ValueError('bystanders need crowd.ids = "each". In one shared colour they would join the target.')
         return self
+
+    @property
+    def idle_keys(self) -> dict[str, str]:
+        """The keys that the rest of this level leaves without effect, each with the reason."""
+        uav, has_place, has_path = self.uav, self.place.kind != "none", bool(self.crowd.path)
+        rules = [
+            (has_place, "with a place.kind, which brings its own ground", ["ground.kind"]),
+            (not has_place, "without a place.kind", ["place.clutter"]),
+            (self.light.time is not None, "with a light.time", ["light.sun_elevation", "light.sun_azimuth"]),
+            (has_path, "with a crowd.path", ["crowd.heading", "crowd.meander"]),
+            (not has_path, "without a crowd.path", ["crowd.loop"]),
+            (uav.mode != "orbit", 'unless uav.mode is "orbit"', ["uav.orbit_rate"]),
+            (uav.mode != "waypoints", 'unless uav.mode is "waypoints"', ["uav.speed", "uav.look"]),
+            (uav.mode == "waypoints" and uav.look == "crowd", 'unless uav.look is "fixed"', ["uav.pitch", "uav.yaw"]),
+        ]
+        return {key: reason for applies, reason, keys in rules if applies for key in keys}
 
     @property
     def ground_kind(self) -> str:

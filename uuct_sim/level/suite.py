@@ -1,18 +1,17 @@
 """Suites: lists of levels and seeds that make a dataset. docs/datasets.md explains each key."""
 
 import re
-import tomllib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
-from uuct_sim.errors import UuctError
 from uuct_sim.level import loader
 from uuct_sim.level.loader import LARGEST_SEED, LevelSource
-from uuct_sim.level.schema import Level
+from uuct_sim.level.mistakes import naming_mistakes, parse_toml, warn_of_idle_keys
+from uuct_sim.level.schema import LONGEST_SECONDS, Level
 from uuct_sim.level.table import Table
 from uuct_sim.randomness import generator
 
@@ -47,8 +46,8 @@ class Entry(Table):
         return self
 
     @property
-    def all_seeds(self) -> list[int]:
-        return self.seeds or list(range(self.seed, self.seed + self.count))
+    def all_seeds(self) -> Sequence[int]:
+        return self.seeds or range(self.seed, self.seed + self.count)
 
 
 class Sweep(Table):
@@ -75,8 +74,8 @@ def load_suite(suite: LevelSource, *, seed: int = 0, overrides: Mapping[str, Any
     """Read a shipped suite by name, or a TOML file. Any `seed` but 0 draws every sequence anew."""
     name, text = loader.find_text(suite, "suite", loader.suites())
     seed, overrides = loader.checked_seed(seed), overrides or {}
-    try:
-        written = loader.lower_keys(tomllib.loads(text))
+    with naming_mistakes(f"Suite {suite}", SuiteFile):
+        written = loader.lower_keys(parse_toml(text))
         if "sequence" not in written:
             raise ValueError("it has no [[sequence]]. A single level is made with uuct capture.")
         file = SuiteFile.model_validate({"name": name} | written)
@@ -90,14 +89,12 @@ def load_suite(suite: LevelSource, *, seed: int = 0, overrides: Mapping[str, Any
             if count > 1:
                 raise ValueError(f"{count} sequences would be named {folder}. Give each its own name or seed.")
             if len(folder) > LONGEST_NAME:
-                raise ValueError(f"the name {folder} is too long. The limit is {LONGEST_NAME} characters.")
-        return Suite(file.name, file.split, dict(named))
-    except ValidationError as error:
-        raise UuctError(f"Suite {suite}: {loader.explain(error.errors()[0])}") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UuctError(f"Suite {suite} is not valid TOML: {error}.") from None
-    except (ValueError, UuctError) as error:
-        raise UuctError(f"Suite {suite}: {error}") from None
+                raise ValueError(
+                    f"the name {folder[:LONGEST_NAME]}... is too long. The limit is {LONGEST_NAME} characters."
+                )
+    levels = dict(named)
+    warn_of_idle_keys(levels.values(), [*overrides, *([file.sweep.key] if file.sweep else [])])
+    return Suite(file.name, file.split, levels)
 
 
 def _expand(
@@ -108,10 +105,15 @@ def _expand(
         seed = int(generator(draw, "suite", listed_seed).integers(LARGEST_SEED)) if draw else listed_seed
         for suffix, swept in _sweep_settings(file.sweep):
             changes = _in_order(_dotted(file.set), _dotted(entry.set), swept, overrides)
-            level = loader.load_level(source, seed=seed, overrides=changes)
+            level = loader.draw_level(source, seed, changes)
             if entry.frames and "duration" not in map(str.lower, [*swept, *overrides]):
-                changes["duration"] = entry.frames[number % len(entry.frames)] / level.camera.fps
-                level = loader.load_level(source, seed=seed, overrides=changes)
+                frames, fps = entry.frames[number % len(entry.frames)], level.camera.fps
+                if frames > LONGEST_SECONDS * fps:
+                    raise ValueError(
+                        f"frames is {frames:,}. At {fps} a second, the limit is {LONGEST_SECONDS * fps:,}."
+                    )
+                changes["duration"] = frames / fps
+                level = loader.draw_level(source, seed, changes)
             yield loader.plain_name(f"{entry.name or level.name}-{seed}{suffix}"), level
 
 

@@ -1,0 +1,31 @@
+"""Tells the user where the UAV flew higher than asked, since a study of altitude would be wrong without knowing."""
+
+import logging
+
+import numpy as np
+
+from uuct_sim.storage import files, tables
+from uuct_sim.storage.sequence import Sequence
+
+TOLERANCE = 1.05
+MOST_NAMED = 3
+log = logging.getLogger(__name__)
+
+
+def warn_if_flown_higher(sequences: list[Sequence]) -> None:
+    raised = []
+    for sequence in sequences:
+        if sequence.info.level and sequence.info.simulator == "builtin":  # elsewhere z is not from the ground
+            uav = sequence.info.level["uav"]
+            asked = max(change["altitude"] or 0 for change in (uav, *uav["timeline"]))
+            _, places, _ = tables.read_camera(sequence.path / files.CAMERA, len(sequence))
+            if (flown := -np.median(places[:, 2])) > TOLERANCE * asked:
+                raised.append(f"{sequence.name} at {flown:.1f} m, not {asked:.1f}")
+    if raised:
+        more = f"; and {len(raised) - MOST_NAMED} more" if len(raised) > MOST_NAMED else ""
+        log.warning(
+            "The UAV flew above uav.altitude, to see the whole crowd or to clear the scenery: %s%s.\n"
+            "If the altitude matters, use fewer people, a wider camera.fov, or uav.position or uav.waypoints.",
+            "; ".join(raised[:MOST_NAMED]),
+            more,
+        )
