@@ -49,7 +49,7 @@ def install(source, tmp_path):
             shutil.copy(ROOT / name, copy / name)
     if source == "wheel":
         run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, copy)
-        requirements = list(tmp_path.glob("*.whl"))
+        requirements = ["--only-binary=:all:", *tmp_path.glob("*.whl")]
         if sys.version_info < (3, 12):
             requirements += [f"{line.replace('>=', '==')}.*" for line in SETUP["options"]["install_requires"].split()]
     else:

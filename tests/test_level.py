@@ -91,6 +91,7 @@ def test_a_copy_saved_any_way_is_the_same_level(tmp_path, resave):
         ({"crowd.timeline": {"at": 0, "do": "stop"}}, "double brackets: [[crowd.timeline]]"),
         ({"crowd.timeline": [{"at": 0, "do": "stop"}] * 10_001}, "has 10,001 entries. The limit is 10,000."),
         ({"uav.altitude": [20, 30, 40]}, "give a suite a [sweep]"),
+        ({"uav.waypoints": [{"x": 0, "y": 0}, {"x": 0, "y": 9000}] * 7}, "117,000 m long. The limit is 100,000 m"),
         ({"duration": 3601}, "duration should be less than or equal to 3600"),
     ],
 )
@@ -121,6 +122,7 @@ def test_a_missing_file_leads_to_the_one_that_was_meant(tmp_path, monkeypatch):
     Path("market.toml").touch()
     for given, hint in (
         ("mine.toml", "Did you mean 'mine.toml.txt'?"),
+        (".", "is a folder"),
         ("market", "Did you mean 'market.toml'?"),
         ("levels/other.toml", f"looked for in {tmp_path.resolve() / 'levels'}."),
     ):

@@ -60,7 +60,7 @@ def read_settings(settings: list[str] | None) -> dict[str, Any]:
     for setting in settings or []:
         key, equals, value = (part.strip() for part in setting.partition("="))
         if not (key and equals):
-            raise UuctError(f"--set takes KEY=VALUE, as in uav.altitude=30, not '{setting}'.")
+            raise UuctError(f"--set takes KEY=VALUE, not '{setting}'.")
         overrides[key] = _read_value(value)
     return overrides
 

@@ -106,6 +106,8 @@ def find_text(source: LevelSource, kind: str, known: dict[str, str]) -> tuple[st
         if path.name.lower() in levels() | suites() and path.name.lower() not in known:
             remedy = "a suite. Make it with uuct generate" if kind == "level" else "a level. Make it with uuct capture"
             raise UuctError(f"'{source}' is {remedy}.")
+        if path.is_dir():
+            raise UuctError(f"{path} is a folder. Give a {kind}'s name or its TOML file: see uuct levels.")
         raise UuctError(f"No {kind} or file is named '{source}'. {_nearest(path, known)}")
     if path.stat().st_size > LARGEST_FILE_BYTES:
         raise UuctError(f"{path} is too large for a {kind}: the limit is {LARGEST_FILE_BYTES:,} bytes.")

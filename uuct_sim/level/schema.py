@@ -4,6 +4,7 @@ docs/levels.md and docs/places.md explain each key.
 """
 
 import re
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -13,6 +14,7 @@ from uuct_sim.level.table import Table
 LONGEST_SECONDS = 3600
 MOST_PEOPLE = 5000
 LONGEST_LIST = 10_000
+LONGEST_ROUTE = 100_000  # scenery is built along all of it
 LOWEST_CHASE_PITCH = 5
 EARLIEST_HOUR, LATEST_HOUR = 5.3, 18.7  # the sun rises at 6 and sets at 18
 HOURS = {"dawn": 6.6, "morning": 9.0, "noon": 12.0, "afternoon": 15.0, "evening": 17.0, "dusk": 18.25}
@@ -200,6 +202,14 @@ class Uav(Table):
     speed: float = Field(default=3, ge=0.1, le=20)
     look: Literal["crowd", "fixed"] = "crowd"
     timeline: list[UavChange] = Field(default=[], max_length=LONGEST_LIST)
+
+    @field_validator("waypoints")
+    @classmethod
+    def _check_route(cls, waypoints: list[Point]) -> list[Point]:
+        length = sum(abs(complex(end) - complex(start)) for start, end in pairwise(waypoints))
+        if length > LONGEST_ROUTE:
+            raise ValueError(f"the route is {length:,.0f} m long. The limit is {LONGEST_ROUTE:,} m.")
+        return waypoints
 
     @model_validator(mode="after")
     def _check_mode(self) -> Self:
