@@ -42,6 +42,7 @@ def test_a_printed_level_can_be_captured_annotated_and_exported(tmp_path):
     assert result.stdout.startswith(f"{Path('out/my-level-3')}: 5 frames")
     assert "5/5" in result.stderr
     flown = -np.median([pose.position[2] for pose in uuct_sim.Sequence(tmp_path / "out/my-level-3").cameras()])
+    assert flown > 5
     assert f"my-level-3 at {flown:.1f} m, not 3." in result.stderr
     level = uuct_sim.Sequence(tmp_path / "out/my-level-3").info.level
     assert (level["ground"]["kind"], level["uav"]["altitude"] // 1) == ("park", 3)

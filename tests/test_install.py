@@ -77,6 +77,8 @@ def test_a_read_only_install_compiles_once_and_works_in_another_folder(tmp_path,
     try:
         assert "Compiling" in uuct("capture follow --frames 30 --size 320x180")
         assert "Compiling" not in uuct("capture follow --frames 30 --size 320x180 --seed 1")
+        numba_first = [environment / "bin/python", "-c", "import numba, uuct_sim; uuct_sim.capture"]
+        run(*AS_A_USER, *numba_first, cwd=work, env=variables)
         uuct("track out --tracker mosse --out results")
         uuct("report out --results results --out site")
     finally:

@@ -86,7 +86,7 @@ _HOMES = {
     "train": "trackers.training",
 }
 
-with suppress(OSError):  # nothing at all can be written; a command then says so
+with suppress(UuctError):  # in an import it would be a traceback
     ensure_kernel_cache()
 
 

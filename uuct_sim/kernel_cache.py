@@ -4,14 +4,23 @@ That is usual in a container that runs as an unknown user, and numba would refus
 """
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
+from uuct_sim.errors import UuctError
+
 
 def ensure_kernel_cache() -> None:
-    """Call this before numba is imported. Worker processes inherit the choice."""
-    if not (os.environ.get("NUMBA_CACHE_DIR") or os.access(Path(__file__).parent, os.W_OK) or _has_user_cache()):
+    """Call this before any kernel is defined. Worker processes inherit the choice."""
+    if os.environ.get("NUMBA_CACHE_DIR") or os.access(Path(__file__).parent, os.W_OK) or _has_user_cache():
+        return
+    try:
         os.environ["NUMBA_CACHE_DIR"] = private_temporary_folder()
+    except OSError:
+        raise UuctError("No folder for compiled code can be written. Name one in NUMBA_CACHE_DIR.") from None
+    if numba := sys.modules.get("numba"):  # it read its settings when the user's program imported it
+        numba.config.reload_config()
 
 
 def _has_user_cache() -> bool:

@@ -27,7 +27,7 @@ def main() -> None:
     logging.getLogger("uuct_sim").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` also leaves a simulator running
     try:
-        ensure_kernel_cache()
+        ensure_kernel_cache()  # importing the package kept quiet about a failure
         app([_with_home(argument) for argument in sys.argv[1:]])
     except UuctError as error:
         sys.exit(f"Error: {error}")

@@ -1,9 +1,11 @@
 """Tells the user where the UAV flew higher than asked, since a study of altitude would be wrong without knowing."""
 
 import logging
+from typing import Any
 
 import numpy as np
 
+from uuct_sim.level import levels, suites
 from uuct_sim.storage import files, tables
 from uuct_sim.storage.sequence import Sequence
 
@@ -12,7 +14,10 @@ MOST_NAMED = 3
 log = logging.getLogger(__name__)
 
 
-def warn_if_flown_higher(sequences: list[Sequence]) -> None:
+def warn_if_flown_higher(sequences: list[Sequence], source: str, overrides: dict[str, Any]) -> None:
+    """`source` is the level or suite. Some shipped ones climb by design, so their own altitudes pass in silence."""
+    if source.lower() in levels() | suites() and not any("altitude" in key.lower() for key in overrides):
+        return
     raised = []
     for sequence in sequences:
         if sequence.info.level and sequence.info.simulator == "builtin":  # elsewhere z is not from the ground

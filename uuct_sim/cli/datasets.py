@@ -71,7 +71,7 @@ def generate(
     from annotation import ATTRIBUTES
     from uuct_sim.cli.altitudes import warn_if_flown_higher
 
-    warn_if_flown_higher(sequences)
+    warn_if_flown_higher(sequences, suite, wanted["overrides"])
     counts = Counter(code for sequence in sequences for code in sequence.info.attributes)
     print(f"{sequences[0].path.parent}: {len(sequences)} sequences, {sum(map(len, sequences)):,} frames")
     print("Measured attributes:", ", ".join(f"{code} {counts[code]}" for code in ATTRIBUTES if counts[code]) or "none")
