@@ -13,7 +13,8 @@ from uuct_sim.trackers.dimp.crops import Crop
 from uuct_sim.trackers.dimp.optimiser import hinge
 from uuct_sim.trackers.hymp.graph import HybridPooling, build_graph, propagate
 from uuct_sim.trackers.hymp.nodes import Nodes, describe, to_nodes
-from uuct_sim.trackers.training.graph_lessons import drifted
+from uuct_sim.trackers.training.footage import Shot
+from uuct_sim.trackers.training.graph_lessons import drifted, plan_takes
 from uuct_sim.trackers.training.losses import box_loss, dimp_loss, hymp_loss
 
 pytestmark = pytest.mark.slow
@@ -46,11 +47,11 @@ def test_nodes_are_the_people_near_the_target_with_their_features_and_places():
         return to_nodes(describe(maps, WHOLE, np.array(people, float).reshape(-1, 4)), np.array(target))
 
     nodes = nodes_of([[80, 80, 120, 120], [170, 80, 210, 120], [100, 80, 140, 120]])
-    expected = [[100 / 8 - 0.5, 1, -1, -1, 1, 1, -0.5, -0.5], [120 / 8 - 0.5, 1, 0, -1, 0, 1, 0, -0.5]]
+    expected = [[100 / 8 - 0.5, 1, -1, -1, 1, 1, -0.5, -0.5, 2, 4], [120 / 8 - 0.5, 1, 0, -1, 0, 1, 0, -0.5, 2, 4]]
     assert torch.allclose(nodes.features, torch.tensor(expected))
     assert torch.allclose(nodes.overlaps, torch.tensor([[1, 1 / 3], [1 / 3, 1]]))
     assert len(nodes_of([[80, 80, 120, 120]] * 70).features) == 50
-    assert nodes_of([]).features.tolist() == [[0] * 8]
+    assert nodes_of([]).features.tolist() == [[0] * 10]
 
 
 def test_equation_2_spatial_edges():
@@ -114,6 +115,15 @@ def test_an_episode_drifts_as_one():
     boxes = np.array([[100.0, 120, 40, 60], [150, 90, 20, 30]])
     errors = (drifted(boxes, np.random.default_rng(0)) - boxes) / np.tile(boxes[:, 2:], 2)
     assert errors[0] == pytest.approx(errors[1]) and errors.all()
+
+
+def test_a_split_also_gives_a_take_that_stays_on_the_whole_crowd():
+    target = np.array([0.0, 0, 10, 10])
+    shots = [Shot(None, frame, target, target + [0, 0, 20 * (30 <= frame < 45), 0], *[None] * 4) for frame in range(60)]
+    assert len(plan_takes(shots[:30], 50, np.random.default_rng(0))) == 1
+    following, staying = plan_takes(shots, 50, np.random.default_rng(0))
+    assert [one.believed.tolist() for one in following] == [[5, 5, 10, 10]] * 50
+    assert [(one.shot.frame, one.believed[2]) for one in staying] == [(n, 10 + 20 * (n >= 30)) for n in range(20, 45)]
 
 
 def test_an_untrained_graph_leaves_the_filter_exactly_as_it_is():

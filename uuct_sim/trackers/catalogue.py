@@ -95,9 +95,8 @@ def find_recipe(tracker: Any, options: dict[str, Any]) -> Recipe:
         return Recipe(tracker.lower(), f"uuct_sim.trackers.{source}", fixed | options)
     module, _, attribute = tracker.rpartition(":")
     if not (module and attribute):
-        raise UuctError(
-            f"No tracker is named '{tracker}'. {suggest(tracker, BUILT_IN)} For your own, give MODULE:CLASS."
-        )
+        hint = "" if "." in tracker else f"{suggest(tracker, BUILT_IN)} "
+        raise UuctError(f"No tracker is named '{tracker}'. {hint}For your own, give MODULE:CLASS or FILE.py:CLASS.")
     if module.endswith(".py"):
         return Recipe(attribute, f"{Path(module).stem}:{attribute}", options, Path(module).absolute().parent)
     return Recipe(attribute, tracker, options, Path.cwd())

@@ -22,10 +22,13 @@ class Taps(NamedTuple):
     offsets: Array  # within it, of the texel to the upper left
     upper: Array  # that texel and its right neighbour
     lower: Array
+    texels: Array  # the memory of those two, texel by texel: a loop over 64-bit values has half the lanes
 
 
 def new_taps(count: int) -> Taps:
-    return Taps(*np.zeros((2, count), np.int32), *np.zeros((2, count), np.uint32), *np.zeros((2, count), np.uint64))
+    (u, v), (pages, offsets) = np.zeros((2, count), np.int32), np.zeros((2, count), np.uint32)
+    pairs = np.zeros((2, count), np.uint64)
+    return Taps(u, v, pages, offsets, pairs[0], pairs[1], pairs.view(np.uint32))
 
 
 def texel_pairs(texels: Array) -> Array:
@@ -52,7 +55,7 @@ def locate(mapping: Mapping, width: int, count: int, taps: Taps) -> None:
 @lean_kernel
 def interpolate(pairs: Array, page_starts: Array, stride: int, taps: Taps, out: Array) -> None:
     """Fill `out` with packed texels, once the caller has turned `taps.u` and `taps.v` into pages and offsets."""
-    us, vs, pages, offsets, upper, lower = taps
+    us, vs, pages, offsets, upper, lower, texels = taps
     count, pairs_below = len(out), pairs[stride:]
     for i in range(count):
         at = u64(page_starts[pages[i]]) + offsets[i]
@@ -60,6 +63,6 @@ def interpolate(pairs: Array, page_starts: Array, stride: int, taps: Taps, out: 
     fraction = (1 << FRACTION_BITS) - 1
     for i in range(count):
         across, down = u32(us[i] & fraction), u32(vs[i] & fraction)
-        above = blend(u32(upper[i]), u32(upper[i] >> u64(32)), across)
-        below = blend(u32(lower[i]), u32(lower[i] >> u64(32)), across)
+        above = blend(texels[0, 2 * i], texels[0, 2 * i + 1], across)
+        below = blend(texels[1, 2 * i], texels[1, 2 * i + 1], across)
         out[i] = blend(above, below, down)

@@ -16,7 +16,7 @@ from uuct_sim.trackers.patches import Pyramid
 
 MOST_PEOPLE = 50
 REACH = 1.6  # people count who stand in the target's box, enlarged so many times
-PLACE_VALUES, PLACE_GAIN = 6, 2  # the gain makes them about as large as the ResNet's features
+PLACE_VALUES, PLACE_GAIN = 8, 2  # the gain makes them about as large as the ResNet's features
 
 
 class Seen(NamedTuple):
@@ -45,12 +45,12 @@ def describe(fine: Tensor, crop: Crop, people: Array) -> Seen:
 
 
 def to_nodes(seen: Seen, target: Array) -> Nodes:
-    """Each has a person's features, and where they stand in the target's box. Nobody at all is one node of zeros."""
+    """Each has a person's features, and their place and size in the target. Nobody at all is one node of zeros."""
     offsets = (seen.boxes[:, :2] - target[:2]) / (target[2:] / 2)  # 1 on the box's edge
     chosen = np.flatnonzero((abs(offsets) <= REACH).all(axis=1))[:MOST_PEOPLE]
     if len(chosen) == 0:
         return Nodes(seen.features.new_zeros(1, seen.features.shape[1] + PLACE_VALUES), seen.features.new_ones(1, 1))
-    offsets, edges = offsets[chosen], edges_of(seen.boxes[chosen])
-    places = PLACE_GAIN * np.hstack([offsets, abs(offsets), offsets * abs(offsets)])
+    offsets, sizes, edges = offsets[chosen], seen.boxes[chosen, 2:] / (target[2:] / 2), edges_of(seen.boxes[chosen])
+    places = PLACE_GAIN * np.hstack([offsets, abs(offsets), offsets * abs(offsets), sizes])
     in_place, overlaps = (torch.from_numpy(one).to(seen.features) for one in (places, iou(edges[:, None], edges)))
     return Nodes(torch.cat([seen.features[chosen.tolist()], in_place], 1), overlaps)

@@ -28,8 +28,7 @@ PROPOSAL_DEVIATIONS = (0.01, 0.05, 0.1, 0.2, 0.3)
 LEAST_OVERLAP = 0.1
 
 
-def shaken_crop(shot: Shot, random: np.random.Generator) -> Crop:
-    box = centred(shot.target)
+def shaken_crop(box: Array, random: np.random.Generator) -> Crop:
     crop = Crop.around(box)
     shift = random.uniform(-SHIFT, SHIFT, 2) * mean_side(box)
     return Crop(crop.centre + shift, crop.step * np.exp(random.normal(0, RESCALE)))
@@ -41,7 +40,7 @@ def store_take(
     """`count` crops along a clip. An `altered` take is mirrored and has its colours swapped: a new crowd, in effect."""
     rows, colours = [], random.permutation(3)
     for shot in (shots[index * len(shots) // count] for index in range(count)):
-        crop = shaken_crop(shot, random)
+        crop = shaken_crop(centred(shot.target), random)
         image, box = crop.cut(shot.picture()), crop.from_frame(centred(shot.target))
         if altered:
             image, box[0] = image[:, ::-1, colours].copy(), len(image) - box[0]

@@ -26,7 +26,7 @@ from uuct_sim.trackers.members.finder import Finder
 from uuct_sim.trackers.resnet import RESNET_18, ResNet, load_resnet
 from uuct_sim.trackers.training.dimp_lessons import DimpLessons, store_take
 from uuct_sim.trackers.training.footage import Shot, read_shots
-from uuct_sim.trackers.training.graph_lessons import GraphLessons, observe
+from uuct_sim.trackers.training.graph_lessons import GraphLessons, observe, plan_takes
 from uuct_sim.trackers.training.loop import Course, descend
 from uuct_sim.trackers.training.person_lessons import PersonLessons
 from uuct_sim.trackers.training.plans import CANDIDATES, PARTS, VAL_FPS, Plan
@@ -142,13 +142,13 @@ class Training:
     def _graph(self, folder: Path) -> Made:
         trained, finder = self.part("dimp"), Finder(self.part("detector"), self.hardware)
         dimp = trained.fill("dimp", DimpNet(*trained.recipe["channels"])).to(self.hardware.device)
-        random, count, clips = generator(self.seed, "graph crops"), self.plan.graph_crops, []
-        with progress_bar("people", sum(min(len(shots), count) for shots in self.clips), self.progress) as bar:
-            for shots in self.clips:
-                first = random.integers(max(len(shots) - count, 0) + 1)
-                clips.append([observe(shot, self.resnet, dimp, finder, random) for shot in shots[first:][:count]])
-                bar.update(len(clips[-1]))
-        lessons = GraphLessons(clips, dimp)
+        random, takes = generator(self.seed, "graph crops"), []
+        planned = [take for shots in self.clips for take in plan_takes(shots, self.plan.graph_crops, random)]
+        with progress_bar("people", sum(map(len, planned)), self.progress) as bar:
+            for take in planned:
+                takes.append([observe(glimpse, self.resnet, dimp, finder, random) for glimpse in take])
+                bar.update(len(take))
+        lessons = GraphLessons(takes, dimp)
         return self._teach("graph", lessons, lessons.pooling, folder)
 
     def _tune(self, tracker: str, folder: Path) -> Made:

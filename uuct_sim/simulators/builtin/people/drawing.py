@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, u32, u64
+from uuct_sim.compiled import Array, clamp, f32, i32, i64, inlined, kernel, lean_kernel, u32, u64
 from uuct_sim.frame import FARTHEST_DEPTH_CM
 from uuct_sim.simulators.builtin import raster
 from uuct_sim.simulators.builtin.lanes import TAG_BITS
@@ -127,17 +127,23 @@ def _pixel(albedo: int, light: int, count: int) -> int:
     return to_pixel(red, green, blue)
 
 
+@kernel
+def _touched_pixels(samples: Array, patch: raster.Patch) -> Array:
+    """The row and column of each pixel of the patch that has any sample."""
+    places, count = np.empty((patch.height * patch.width + 1, 2), np.uint16), 0
+    for row in range(patch.height):
+        for column in range(patch.width):
+            any_sample = 0
+            for which in range(raster.SAMPLES):
+                any_sample |= raster.sample_at(samples, patch, row, column, which)
+            places[u64(count), 0], places[u64(count), 1] = row, column
+            count += any_sample != 0  # kept by counting it, since a branch here could not be predicted
+    return places[:count]
+
+
 @inlined
-def _touched_columns(samples: Array, patch: raster.Patch, row: int, columns: Array) -> int:
-    """List the pixels of a row that have any sample, and return how many there are."""
-    count = 0
-    for column in range(patch.width):
-        any_sample = 0
-        for which in range(raster.SAMPLES):
-            any_sample |= raster.sample_at(samples, patch, row, column, which)
-        columns[u64(count)] = column  # kept by counting it, since a branch here could not be predicted
-        count += any_sample != 0
-    return count
+def _behind_cm(depth: int) -> float:
+    return f32(depth) if depth else f32(1e9)
 
 
 @inlined
@@ -145,6 +151,69 @@ def _hidden_up_to(depth_cm: float, patch: raster.Patch) -> int:
     """The sample value up to which a sample lies behind a surface at this depth."""
     stored = (f32(100) / (depth_cm + f32(DEPTH_SLACK_CM)) - patch.offset) / patch.scale
     return i32(clamp(stored, f32(0), f32(raster.MOST_NEARNESS + 1))) << TAG_BITS
+
+
+@kernel
+def _colour_in(
+    samples: Array,
+    patch: raster.Patch,
+    touched: Array,
+    mesh: Mesh,
+    lights: Array,
+    palette: Array,
+    picture: raster.Picture,
+) -> None:
+    """In short passes without branches, so that the processor works on many pixels at once."""
+    faces, cells, count = mesh.faces, mesh.cells.reshape(-1), len(touched)
+    face_lights = np.empty(len(faces), np.int64)
+    for face in range(len(faces)):
+        face_lights[face] = lights[faces[face, 0]] + lights[faces[face, 1]] + lights[faces[face, 2]]
+
+    colours, limits = np.empty(count, np.uint32), np.empty(count, np.int32)
+    for i in range(count):
+        pixel = u64(patch.top + touched[i, 0]), u64(patch.left + touched[i, 1])
+        colours[i], limits[i] = picture.colour[pixel], _hidden_up_to(_behind_cm(picture.depth[pixel]), patch)
+
+    albedos, light_sums, shown_counts = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.int32)
+    for i in range(count):
+        albedo = light = shown_count = 0
+        for which in range(raster.SAMPLES):
+            sample = raster.sample_at(samples, patch, i64(touched[i, 0]), i64(touched[i, 1]), which)
+            shown = (i64(limits[i]) - sample) >> 63  # all ones or none
+            tag = u32(sample & raster.TAG_MASK)
+            albedo += palette[cells[tag]] & shown
+            light += face_lights[tag // u32(raster.CELLS)] & shown
+            shown_count -= shown
+        albedos[i], light_sums[i], shown_counts[i] = albedo, light, shown_count
+
+    for i in range(count):
+        own = _pixel(albedos[i], light_sums[i], shown_counts[i])
+        colours[i] = blend(colours[i], own, u32(raster.coverage_weight(shown_counts[i])))
+    for i in range(count):
+        picture.colour[u64(patch.top + touched[i, 0]), u64(patch.left + touched[i, 1])] = colours[i]
+
+
+@lean_kernel
+def _claim(
+    samples: Array, patch: raster.Patch, touched: Array, person_id: int, picture: raster.Picture, tallies: Array
+) -> None:
+    """Give the person the id and depth of each pixel at whose centre they are nearest, and count what hides them."""
+    ids, depth, tally = picture.ids, picture.depth, tallies[person_id]
+    for i in range(len(touched)):
+        row, column = i64(touched[i, 0]), i64(touched[i, 1])
+        centre = raster.sample_at(samples, patch, row, column, raster.CENTRE)
+        if centre == 0:
+            continue
+        x, y = patch.left + column, patch.top + row
+        pixel, own_cm = (u64(y), u64(x)), np.floor(f32(100) / raster.nearness_of(centre, patch) + f32(0.5))
+        tally["inside"] += 1
+        widen(tally["box"], x, y, x + 1, y + 1)
+        if own_cm > _behind_cm(depth[pixel]):
+            tally["screened"] += ids[pixel] == 0
+        else:
+            tallies[ids[pixel]]["shown"] -= 1
+            tally["shown"] += 1
+            ids[pixel], depth[pixel] = person_id, i32(own_cm) if own_cm <= FARTHEST_DEPTH_CM else 0
 
 
 @kernel
@@ -158,39 +227,7 @@ def draw(
     picture: raster.Picture,
     tallies: Array,
 ) -> None:
-    colour, ids, depth = picture
-    faces, cells = mesh.faces, mesh.cells.reshape(-1)
-    tally = tallies[person_id]
-    patch = raster.rasterise(screen, screen[2], faces, colour.shape, samples)
-    face_lights, columns = np.empty(len(faces), np.int64), np.empty(patch.width + 1, u32)
-    for face in range(len(faces)):
-        face_lights[face] = lights[faces[face, 0]] + lights[faces[face, 1]] + lights[faces[face, 2]]
-
-    for row in range(patch.height):
-        for i in range(_touched_columns(samples, patch, row, columns)):
-            pixel = u64(patch.top + row), u64(patch.left + columns[i])
-            behind_cm = f32(depth[pixel]) if depth[pixel] else f32(1e9)
-            hidden_up_to, albedo, light, count = _hidden_up_to(behind_cm, patch), 0, 0, 0
-            for which in range(raster.SAMPLES):
-                sample = raster.sample_at(samples, patch, row, columns[i], which)
-                shown = (hidden_up_to - sample) >> 63  # all ones or none: a mask instead of a branch
-                tag = u32(sample & raster.TAG_MASK)
-                albedo += palette[cells[tag]] & shown
-                light += face_lights[tag // u32(raster.CELLS)] & shown
-                count -= shown
-            colour[pixel] = blend(colour[pixel], _pixel(albedo, light, count), u32(raster.coverage_weight(count)))
-
-            centre = raster.sample_at(samples, patch, row, columns[i], raster.CENTRE)
-            own_cm = np.floor(f32(100) / raster.nearness_of(centre, patch) + f32(0.5))
-            if centre == 0:
-                continue
-            tally["inside"] += 1
-            widen(
-                tally["box"], patch.left + columns[i], patch.top + row, patch.left + columns[i] + 1, patch.top + row + 1
-            )
-            if own_cm > behind_cm:
-                tally["screened"] += ids[pixel] == 0
-            else:
-                tallies[ids[pixel]]["shown"] -= 1
-                tally["shown"] += 1
-                ids[pixel], depth[pixel] = person_id, i32(own_cm) if own_cm <= FARTHEST_DEPTH_CM else 0
+    patch = raster.rasterise(screen, screen[2], mesh.faces, picture.ids.shape, samples)
+    touched = _touched_pixels(samples, patch)
+    _colour_in(samples, patch, touched, mesh, lights, palette, picture)
+    _claim(samples, patch, touched, person_id, picture, tallies)
