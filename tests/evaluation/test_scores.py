@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from annotation import Box
 from tests.evaluation.datasets import BOX, write_clip, write_rows
 from uuct_sim import UuctError
 from uuct_sim.evaluation import MEASURES, tables, tracked_boxes
+from uuct_sim.evaluation.plots import plot
 from uuct_sim.evaluation.scores import estimate
 
 NAN, ZEROS, FAR, EDGE = [np.nan] * 4, [0] * 4, [300, 300, 20, 10], [0, 21, 20, 10]
@@ -95,6 +97,15 @@ def test_every_output_holds_the_scores_and_names_the_protocol(contest, tmp_path)
     assert all("got10k" in paths[kind].read_text() for kind in ("json", "csv", "latex"))
     drawn = {path.stem for path in paths["plots"].glob("*.png")}
     assert drawn == {"success", "precision", "normalised-precision", "success-SV", "success-OCC"}
+
+
+def test_a_name_that_is_not_text_or_that_tex_would_join_is_written_safely(tmp_path):
+    write_clip(tmp_path / "a", [BOX] * 2)
+    write_rows(tmp_path / "results" / os.fsdecode(b"caf\xe9\r--x") / "a.txt", [BOX] * 2)
+    paths = {kind: tmp_path / kind for kind in ("csv", "latex")}
+    plot(uuct_sim.evaluate(tmp_path / "a", tmp_path / "results", **paths)).draw_without_rendering()
+    assert "caf??-{}-x & 0.952" in paths["latex"].read_text()
+    assert b"caf?\r--x" in paths["csv"].read_bytes()
 
 
 def test_a_missing_sequence_or_line_is_an_error_that_names_the_file(contest):

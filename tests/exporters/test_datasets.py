@@ -140,11 +140,13 @@ def test_files_that_users_put_in_a_dataset_are_not_overwritten(format, mine, dra
         export(twin(drawn, tmp_path / "in/b").path, dataset, format=format)
 
 
-def test_deleting_a_sequence_takes_it_out(drawn, tmp_path):
-    dataset = export(twin(drawn, tmp_path / "in/a").path, tmp_path / "dataset", format="mot", split="train")
-    shutil.rmtree(dataset / "UUCT-train/a")
-    export(tmp_path / "in/a", dataset, format="mot")
-    assert contents(dataset / "seqmaps") == {"UUCT-test.txt": b"name\na\n"}
+@pytest.mark.parametrize("format", sorted(set(FORMATS) - {"yolo"}))
+def test_deleting_a_sequence_takes_it_out_and_leaves_none_of_its_labels(format, drawn, tmp_path):
+    dataset = export(drawn.path, tmp_path / "dataset", format=format)
+    export(twin(drawn, tmp_path / "in/secret").path, dataset, format=format, split="train")
+    shutil.rmtree(next(dataset.rglob("secret")))
+    export(drawn.path, dataset, format=format)
+    assert contents(dataset) == contents(export(drawn.path, tmp_path / "alone", format=format))
 
 
 def test_a_ledger_cannot_point_outside_its_dataset(edges, tmp_path):

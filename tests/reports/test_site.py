@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import numpy as np
@@ -12,6 +13,7 @@ from tests.reports.made import HOSTILE, TARGET, decode, make_results, make_seque
 from uuct_sim import UuctError
 from uuct_sim.cli.commands import app
 from uuct_sim.drawing import GROUP_COLOUR
+from uuct_sim.evaluation.plots import plot
 from uuct_sim.reports.distributions import measure_boxes
 from uuct_sim.storage import files
 from uuct_sim.storage.locking import claimed
@@ -94,12 +96,21 @@ def test_mistakes_are_refused_before_anything_is_written(dataset, results, tmp_p
     assert not (tmp_path / "site").exists()
 
 
-def test_labels_for_other_frames_are_named(tmp_path):
-    sequence = make_sequence(tmp_path / "walk", [{}])
-    with (sequence.path / files.GROUPS).open("a") as groups:
-        groups.write("0,1,5,5,5,5,1,0\n")
-    with pytest.raises(UuctError, match=r"groups\.csv has frames"):
-        report(sequence.path, tmp_path / "site")
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        (files.GROUPS, lambda rows: [*rows, "0,1,5,5,5,5,1,0"], r"groups\.csv has frames"),
+        (files.PEOPLE, lambda rows: [*rows, "3,1,5,5,5,5,25,1"], r"people\.csv has frames"),
+        (files.GROUPS, lambda rows: rows[:-1], "disagree in frame 2"),
+        (files.PEOPLE, lambda rows: rows[:-1], "disagree in frame 2"),
+    ],
+)
+def test_labels_that_are_cut_short_or_for_other_frames_are_named(name, change, message, tmp_path):
+    table = make_sequence(tmp_path / "walk", [TARGET] * 2, layers=["seg"]).path / name
+    table.write_text("\n".join(change(table.read_text().splitlines())))
+    for command in (uuct_sim.report, uuct_sim.preview):
+        with pytest.raises(UuctError, match=message):
+            command(table.parent, tmp_path / command.__name__, progress=False)
 
 
 def test_scores_never_cover_sequences_that_the_site_leaves_out(tmp_path):
@@ -109,6 +120,13 @@ def test_scores_never_cover_sequences_that_the_site_leaves_out(tmp_path):
     make_results(tmp_path / "mixed", tmp_path / "results" / "near", 1)
     with pytest.raises(UuctError, match="otb has no sequence"):
         report(tmp_path / "mixed", tmp_path / "site", results=tmp_path / "results")
+
+
+def test_a_plot_counts_only_the_failures_in_its_own_sequences(dataset, results):
+    evaluation = uuct_sim.evaluate(dataset, results, trackers=HOSTILE)
+    legends = (plot(evaluation, "auc", code).axes[0].get_legend() for code in (None, *evaluation.attributes))
+    assert list(evaluation.attributes) == ["MUMC", "JCM", "</script><b>'\""]
+    assert [legend.get_texts()[0].get_text().endswith("(1 failed)") for legend in legends] == [True, True, True, False]
 
 
 def test_the_commands_and_a_results_page_that_goes_with_its_results(dataset, results, tmp_path):
@@ -122,7 +140,9 @@ def test_the_commands_and_a_results_page_that_goes_with_its_results(dataset, res
     site = tmp_path / "site"
     assert uuct("report", *scored, "--protocol", "pytracking", "--title", "Mine", "--out", site).endswith("index.html")
     assert {(row["tracker"], row["protocol"]) for row in read_csv(site / "results.csv")} == {("near", "pytracking")}
-    assert "Results on Mine" in (site / "results.html").read_text("utf-8")
+    page, auc = (site / "results.html").read_text("utf-8"), float(read_csv(site / "results.csv")[0]["auc"])
+    assert "Results on Mine" in page
+    assert re.search(rf'#video-1">[^<]*</a>\s*</th>\s*<td>{auc:.3f}</td>', page)
 
     uuct("report", dataset / HOSTILE, "--out", site)
     assert list(site.rglob("results*")) == []

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from uuct_sim.errors import UuctError
 from uuct_sim.evaluation import tables
-from uuct_sim.evaluation.protocols import MEASURES, PROTOCOLS
+from uuct_sim.evaluation.protocols import MEASURES
 from uuct_sim.evaluation.scores import Estimate, Evaluation, require_known
 from uuct_sim.evaluation.scoring import score_results, tracked_boxes
 from uuct_sim.storage import files
 from uuct_sim.storage.sequence import PathLike
 
-__all__ = ["MEASURES", "PROTOCOLS", "Estimate", "Evaluation", "evaluate", "tracked_boxes"]
+__all__ = ["MEASURES", "Estimate", "Evaluation", "evaluate", "tracked_boxes"]
 
 
 def evaluate(
@@ -32,13 +32,13 @@ def evaluate(
     """
     evaluation = score_results(path, results, protocol, trackers)
     if against is not None:
-        require_known("tracker", against, list(evaluation.trackers))
+        require_known("tracker", against, evaluation.trackers)
     if json is not None:
-        _write(Path(json), tables.as_json(evaluation))
+        write_text(Path(json), tables.as_json(evaluation))
     if csv is not None:
-        _write(Path(csv), tables.as_csv(evaluation))
+        write_text(Path(csv), tables.as_csv(evaluation))
     if latex is not None:
-        _write(Path(latex), tables.as_latex(evaluation, against))
+        write_text(Path(latex), tables.as_latex(evaluation, against))
     if plots is not None:
         from uuct_sim.evaluation.plots import write_plots
 
@@ -46,9 +46,9 @@ def evaluate(
     return evaluation
 
 
-def _write(path: Path, text: str) -> None:
+def write_text(path: Path, text: str) -> None:
     if path.exists() and not path.is_file():
         raise UuctError(f"{path} is not a file. Give a file's name.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with files.replacing(path) as draft:
-        draft.write_text(text, "utf-8", newline="\n")
+        draft.write_text(text, "utf-8", "replace", newline="\n")  # a folder's name need not be valid Unicode

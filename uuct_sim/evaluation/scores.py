@@ -1,7 +1,10 @@
 """Scores over sequences, with their bootstrap intervals."""
 
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -54,12 +57,19 @@ class Evaluation:
     clips: list[Clip]
     trackers: dict[str, TrackerScores]  # the best AUC first
 
-    @property
+    @cached_property
     def attributes(self) -> dict[str, int]:
         """How many sequences have each attribute that any has."""
-        found = [code for clip in self.clips for code in set(clip.attributes)]
-        codes = [code for code in ATTRIBUTES if code in found] + sorted(set(found) - set(ATTRIBUTES))
-        return {code: found.count(code) for code in codes}
+        counts = Counter(code for clip in self.clips for code in set(clip.attributes))
+        return {code: counts[code] for code in (*ATTRIBUTES, *sorted(counts)) if code in counts}
+
+    def count(self, attribute: str | None = None) -> int:
+        """Of sequences."""
+        return sum(self._having(attribute))
+
+    def count_failures(self, tracker: str, attribute: str | None = None) -> int:
+        failures = self.trackers[tracker].failures
+        return sum(clip.name in failures for clip in compress(self.clips, self._having(attribute)))
 
     def curve(self, tracker: str, measure: str = "auc", attribute: str | None = None) -> Array:
         """At the thresholds of MEASURES[measure]."""
@@ -78,15 +88,16 @@ class Evaluation:
         return estimate(self.by_sequence(tracker, measure, attribute) - self.by_sequence(other, measure, attribute))
 
     def _curves(self, tracker: str, measure: str, attribute: str | None) -> Array:
-        require_known("tracker", tracker, list(self.trackers))
-        require_known("measure", measure, list(MEASURES))
-        curves = self.trackers[tracker].curves[measure]
-        if attribute is None:
-            return curves
-        require_known("attribute", attribute, list(self.attributes))
-        return curves[[attribute in clip.attributes for clip in self.clips]]
+        require_known("tracker", tracker, self.trackers)
+        require_known("measure", measure, MEASURES)
+        return self.trackers[tracker].curves[measure][self._having(attribute)]
+
+    def _having(self, attribute: str | None) -> list[bool]:
+        if attribute is not None:
+            require_known("attribute", attribute, self.attributes)
+        return [attribute is None or attribute in clip.attributes for clip in self.clips]
 
 
-def require_known(kind: str, name: str, known: list[str]) -> None:
+def require_known(kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
         raise UuctError(f"No {kind} here is named '{name}'. {suggest(name, known)}")

@@ -20,11 +20,15 @@ FARTHEST_PIXEL = 1_000_000  # drawing libraries overflow on a box that has run a
 log = logging.getLogger(__name__)
 
 
+def tracker_names(trackers: Iterable[str]) -> list[str]:
+    """One name may come without a list."""
+    return [trackers] if isinstance(trackers, str) else list(trackers)
+
+
 def _chosen_folders(results: PathLike, clips: list[Clip], trackers: Iterable[str]) -> dict[str, Path]:
-    folders = find_trackers(Path(results), clips)
-    chosen = [trackers] if isinstance(trackers, str) else list(trackers)
+    folders, chosen = find_trackers(Path(results), clips), tracker_names(trackers)
     for name in chosen:
-        require_known("tracker", name, list(folders))
+        require_known("tracker", name, folders)
     return {name: folders[name] for name in chosen or folders}
 
 
@@ -40,9 +44,7 @@ def tracked_boxes(sequence: PathLike, results: PathLike, trackers: Iterable[str]
     return boxes
 
 
-def score_results(
-    path: PathLike, results: PathLike, protocol: str = "got10k", trackers: Iterable[str] = ()
-) -> Evaluation:
+def score_results(path: PathLike, results: PathLike, protocol: str, trackers: Iterable[str]) -> Evaluation:
     rules, clips = find_protocol(protocol), find_clips(path)
     scores = {name: _score(folder, clips, rules) for name, folder in _chosen_folders(results, clips, trackers).items()}
     return Evaluation(rules, clips, dict(sorted(scores.items(), key=lambda item: -item[1].curves["auc"].mean())))

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from typing import Any
 
 from uuct_sim.evaluation.protocols import MEASURES
@@ -12,9 +13,14 @@ from uuct_sim.storage.spreadsheets import as_text
 Rows = list[list[str]]
 _LATEX = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " "}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
 )
+
+
+def printable(name: str) -> str:
+    """A folder's name may hold line ends, or bytes that are no text."""
+    return "".join(letter if letter.isprintable() else "?" for letter in name)
 
 
 def format_estimate(estimate: Estimate, signed: bool = False) -> str:
@@ -49,7 +55,15 @@ def attribute_rows(evaluation: Evaluation, measure: str = "auc") -> Rows:
     ]
 
 
-def difference_rows(evaluation: Evaluation, against: str) -> Rows:
+def sequence_rows(evaluation: Evaluation, measure: str) -> Rows:
+    columns = [evaluation.by_sequence(name, measure) for name in evaluation.trackers]
+    return [["Sequence", *evaluation.trackers]] + [
+        [clip.name, *(f"{score:.3f}" for score in scores)]
+        for clip, *scores in zip(evaluation.clips, *columns, strict=True)
+    ]
+
+
+def _difference_rows(evaluation: Evaluation, against: str) -> Rows:
     return [["Tracker", *(measure.label for measure in MEASURES.values())]] + [
         [name, *(format_estimate(evaluation.difference(name, against, key), signed=True) for key in MEASURES)]
         for name in evaluation.trackers
@@ -65,7 +79,7 @@ def _tables(evaluation: Evaluation, against: str | None) -> dict[str, Rows]:
             tables[f"{measure.label} by attribute (sequences), {protocol}"] = attribute_rows(evaluation, key)
     against = against or next(iter(evaluation.trackers))
     if len(evaluation.trackers) > 1:
-        tables[f"Paired difference from {against}, {protocol}"] = difference_rows(evaluation, against)
+        tables[f"Paired difference from {against}, {protocol}"] = _difference_rows(evaluation, against)
     return {heading(evaluation): overall_rows(evaluation)} | tables
 
 
@@ -86,12 +100,17 @@ def as_terminal(evaluation: Evaluation, against: str | None = None) -> str:
     return "\n\n".join(parts)
 
 
+def _latex(text: str) -> str:
+    """Braces part what TeX would join into one sign, as it does two hyphens."""
+    return re.sub(r"(?<=[-`',])(?=[-`',])|(?<=[!?])(?=`)", "{}", printable(text).translate(_LATEX))
+
+
 def as_latex(evaluation: Evaluation, against: str | None = None) -> str:
     """Tables that need no package."""
     lines = []
     for title, rows in _tables(evaluation, against).items():
-        head, *body = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in rows)
-        lines += [r"\begin{table*}", r"\centering\small", rf"\caption{{{title.translate(_LATEX)}}}"]
+        head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in rows)
+        lines += [r"\begin{table*}", r"\centering\small", rf"\caption{{{_latex(title)}}}"]
         lines += [rf"\begin{{tabular}}{{l{'r' * (len(rows[0]) - 1)}}}", r"\hline", head, r"\hline", *body, r"\hline"]
         lines += [r"\end{tabular}", r"\end{table*}", ""]
     return "\n".join(lines)
@@ -104,10 +123,9 @@ def as_csv(evaluation: Evaluation) -> str:
     columns = [f"{measure}{end}" for measure in MEASURES for end in ("", "_low", "_high")]
     writer.writerow(["tracker", "protocol", "attribute", "sequences", "failed", *columns, "fps", "cpu_fps"])
     for code in (None, *evaluation.attributes):
-        sequences = {clip.name for clip in evaluation.clips if code is None or code in clip.attributes}
         for name, scores in evaluation.trackers.items():
             row: list[Any] = [as_text(name), evaluation.protocol.name, as_text(code or "all")]
-            row += [len(sequences), len(sequences & set(scores.failures))]
+            row += [evaluation.count(code), evaluation.count_failures(name, code)]
             for value, interval in (evaluation.score(name, measure, code) for measure in MEASURES):
                 row += [value, *(interval or (None, None))]
             writer.writerow(row + ([None, None] if code else [scores.fps, scores.cpu_fps]))

@@ -133,7 +133,8 @@ class TargetFormat(Format):
         """Write the label files into the sequence's folder."""
 
 
-def box_lines(boxes: list[Box | None], *, origin: int, absent: str) -> Iterator[str]:
+def box_lines(boxes: list[Box | None], *, origin: int = 1, absent: str = "0,0,0,0") -> Iterator[str]:
+    """As OTB writes them, unless told otherwise."""
     for box in boxes:
         yield absent if box is None else f"{box.left + origin},{box.top + origin},{box.width},{box.height}"
 

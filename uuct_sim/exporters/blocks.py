@@ -93,6 +93,6 @@ def each_frame(frames: range, table: pd.DataFrame) -> list[slice]:
     return list(map(slice, starts[:-1], starts[1:]))
 
 
-def as_lines(pattern: str, columns: list[pd.Series] | list[Array]) -> list[str]:
+def format_rows(pattern: str, columns: list[pd.Series] | list[Array]) -> list[str]:
     """`pattern % row` for each row."""
     return [pattern % row for row in zip(*(column.tolist() for column in columns), strict=True)]

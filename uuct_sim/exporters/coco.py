@@ -15,7 +15,7 @@ from tqdm import tqdm
 import uuct_sim
 from uuct_sim.errors import UuctError
 from uuct_sim.exporters.base import Format
-from uuct_sim.exporters.blocks import RESTORE, TABLES, Block, as_lines, each_frame, with_extents
+from uuct_sim.exporters.blocks import RESTORE, TABLES, Block, each_frame, format_rows, with_extents
 from uuct_sim.exporters.ledger import Entry, by_split
 from uuct_sim.exporters.rle import frame_masks
 from uuct_sim.exporters.staging import Stage, create
@@ -28,13 +28,15 @@ CATEGORIES = [
     {"id": PERSON, "name": "person", "supercategory": "person"},
     {"id": GROUP, "name": "group", "supercategory": "group"},
 ]
+_PARTS = "annotations/.parts"  # each sequence's annotations, a line each, so that adding to a split parses no JSON
 
 
 def _annotations(table: pd.DataFrame, entry: Entry, category: int, crowd: bool, more: dict[str, str]) -> list[str]:
     """The members of a JSON object for each row. `more` maps further keys to columns of numbers."""
     pattern = f'"image_id":%d,"category_id":{category},"bbox":[%d,%d,%d,%d],"area":%d,"iscrowd":{crowd:d}'
     columns = [table[name] for name in (*"xywh", "pixels", *more.values())]
-    return as_lines(pattern + "".join(f',"{key}":%s' for key in more), [table["frame"] + entry.first_image, *columns])
+    pattern += "".join(f',"{key}":%s' for key in more)
+    return format_rows(pattern, [table["frame"] + entry.first_image, *columns])
 
 
 def _extents(people: pd.DataFrame) -> list[str]:
@@ -76,8 +78,7 @@ class Coco(Format):
         return f"{self.folder(entry)}/{index + 1:06d}.jpg"
 
     def _part(self, entry: Entry) -> str:
-        """A sequence's annotations, a line each. They are kept so that adding to a split need not parse its JSON."""
-        return f"annotations/.parts/{entry.name}.gz"
+        return f"{_PARTS}/{entry.name}.gz"
 
     def needs(self, sequence: Sequence) -> list[str]:
         names = [*super().needs(sequence), *TABLES]
@@ -96,7 +97,8 @@ class Coco(Format):
         with igzip.IGzipFile(path, "wb", compresslevel=1, mtime=0) as part:
             for block, _ in with_extents(sequence):
                 people, groups = _people(block, entry), _groups(block, entry)
-                rows = list(zip(*(each_frame(block.frames, table) for table in block[1:]), strict=True))
+                people_rows, group_rows = each_frame(block.frames, block.people), each_frame(block.frames, block.groups)
+                rows = list(zip(people_rows, group_rows, strict=True))
                 if self.options.masks:
                     self._add_masks(sequence, block, rows, people, groups)
                 lines = chain.from_iterable(people[persons] + groups[bunches] for persons, bunches in rows)
@@ -104,7 +106,7 @@ class Coco(Format):
                 self.place_frames(sequence, entry, block.frames, stage, bar)
 
     def _add_masks(
-        self, sequence: Sequence, block: Block, rows: list[tuple[slice, ...]], people: list[str], groups: list[str]
+        self, sequence: Sequence, block: Block, rows: list[tuple[slice, slice]], people: list[str], groups: list[str]
     ) -> None:
         table = block.people[["id", *"xywh", "pixels", "group"]].to_numpy(copy=True)
         table[:, 3:5] += table[:, 1:3]
@@ -134,6 +136,10 @@ class Coco(Format):
                 # From 1, since pycocotools takes a match with annotation 0 for no match.
                 _write_list(text, "annotations", (f'{{"id":{n},{line[:-1]}}}' for n, line in enumerate(lines, 1)))
                 text.write("}\n")
+        # Else the labels of a sequence that was taken out would be published with the rest, in a hidden folder.
+        held = {stage.out / self._part(entry) for entry in entries}
+        for path in set(stage.out.glob(f"{_PARTS}/*.gz")) - held:
+            path.unlink()
 
     def _images(self, entry: Entry) -> Iterator[str]:
         shared = {"width": entry.info.width, "height": entry.info.height, "sequence": entry.name}

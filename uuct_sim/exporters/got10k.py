@@ -39,7 +39,7 @@ class Got10k(TargetFormat):
 
     def write_target(self, boxes: list[Box | None], entry: Entry, folder: Path) -> None:
         info = entry.info
-        write_lines(folder / "groundtruth.txt", box_lines(boxes, origin=1, absent="0,0,0,0"))
+        write_lines(folder / "groundtruth.txt", box_lines(boxes))
         write_lines(folder / "absence.label", (int(box is None) for box in boxes))
         write_lines(folder / "cover.label", (_cover(box, info) for box in boxes))
         write_lines(folder / "cut_by_image.label", (int(_touches_edge(box, info)) for box in boxes))

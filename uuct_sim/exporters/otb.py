@@ -25,7 +25,7 @@ class Otb(TargetFormat):
         return f"{self.folder(entry)}/img/{index + 1:0{digits}d}.jpg"
 
     def write_target(self, boxes: list[Box | None], entry: Entry, folder: Path) -> None:
-        write_lines(folder / _TRUTH, box_lines(boxes, origin=1, absent="0,0,0,0"))
+        write_lines(folder / _TRUTH, box_lines(boxes))
 
     def write_index(self, entries: list[Entry], stage: Stage) -> None:
         """There is none: loaders list the folders."""

@@ -26,7 +26,7 @@ class Pysot(TargetFormat):
         return f"{entry.name}/{files.frame_name('rgb', index)}"
 
     def write_target(self, boxes: list[Box | None], entry: Entry, folder: Path) -> None:
-        write_lines(folder / files.TARGET, box_lines(boxes, origin=1, absent="0,0,0,0"))
+        write_lines(folder / files.TARGET, box_lines(boxes))
 
     def write_index(self, entries: list[Entry], stage: Stage) -> None:
         for split, members in by_split(entries).items():
@@ -37,7 +37,7 @@ class Pysot(TargetFormat):
 
     def _video(self, entry: Entry, stage: Stage) -> str:
         boxes = tables.read_target(stage.find(f"{entry.name}/{files.TARGET}"), entry.info.frames)
-        rects = [list(map(int, line.split(","))) for line in box_lines(boxes, origin=1, absent="0,0,0,0")]
+        rects = [list(map(int, line.split(","))) for line in box_lines(boxes)]
         return json.dumps(
             {
                 "video_dir": entry.name,

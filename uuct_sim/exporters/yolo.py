@@ -7,7 +7,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from uuct_sim.exporters.base import FlatFormat
-from uuct_sim.exporters.blocks import TABLES, as_lines, each_frame, read_blocks
+from uuct_sim.exporters.blocks import TABLES, each_frame, format_rows, read_blocks
 from uuct_sim.exporters.ledger import SPLITS, Entry, by_split
 from uuct_sim.exporters.staging import Stage, write_lines
 from uuct_sim.storage.info import SequenceInfo, Split
@@ -20,7 +20,7 @@ CLASSES = ("person", "group")
 def _texts(kind: str, frames: range, table: pd.DataFrame, info: SequenceInfo) -> list[str]:
     """Each frame's lines."""
     x, y, w, h = table["x"] / info.width, table["y"] / info.height, table["w"] / info.width, table["h"] / info.height
-    lines = as_lines(f"{CLASSES.index(kind)} %.6f %.6f %.6f %.6f\n", [x + w / 2, y + h / 2, w, h])
+    lines = format_rows(f"{CLASSES.index(kind)} %.6f %.6f %.6f %.6f\n", [x + w / 2, y + h / 2, w, h])
     return ["".join(lines[rows]) for rows in each_frame(frames, table)]
 
 

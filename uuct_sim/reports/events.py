@@ -13,8 +13,8 @@ from scipy.spatial import KDTree
 from annotation import Box
 from annotation.boxes import longer_sides
 from uuct_sim.compiled import Array
+from uuct_sim.reports.labels import EDGES
 
-EDGES = ["left", "top", "right", "bottom"]
 BRIEFLY_HIDDEN = 0.5  # seconds; after longer, nothing shows when or whether somebody walked away from their group
 
 
@@ -71,7 +71,7 @@ def _absences(boxes: list[Box | None]) -> list[Event]:
 
 
 def _moves_by_id(people: pd.DataFrame) -> set[_Move]:
-    ids, frames, groups = people.sort_values(["id", "frame"])[["id", "frame", "group"]].to_numpy().T
+    ids, frames, groups = people[["id", "frame", "group"]].sort_values(["id", "frame"]).to_numpy().T
     rows = np.flatnonzero((ids[1:] == ids[:-1]) & (groups[1:] != groups[:-1]))
     moves = np.column_stack([frames[rows + 1], frames[rows], groups[rows], groups[rows + 1]])
     return set(map(_Move._make, moves.tolist()))

@@ -15,6 +15,7 @@ from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.reports.encoding import write_video
 from uuct_sim.reports.events import Event, find_events
+from uuct_sim.reports.labels import read_labels
 from uuct_sim.reports.painting import Painter
 from uuct_sim.storage import files
 from uuct_sim.storage.sequence import Sequence
@@ -55,8 +56,8 @@ class Entry:
 
 def make_entry(sequence: Sequence, site: Path) -> Entry:
     """Writes its video and poster, unless they are there already."""
-    info, groups, painter = sequence.info, sequence.groups(), Painter(sequence)
-    events = find_events(painter.targets, groups, sequence.people(), info.fps, info.has_ids)
+    info, labels = sequence.info, read_labels(sequence)
+    events, painter = find_events(*labels, info.fps, info.has_ids), Painter(sequence, labels)
     layer, step = painter.layers[0], math.ceil(info.fps / HIGHEST_FPS)
     frames, scale = range(0, len(sequence), step), min(LONGEST_SIDE / max(info.width, info.height), 1)
     stem = _stem(sequence, layer, frames)
@@ -66,8 +67,8 @@ def make_entry(sequence: Sequence, site: Path) -> Entry:
     if not (site / poster).exists():
         with files.replacing(site / poster) as draft:
             Image.fromarray(painter.picture(layer, 0, scale)).save(draft, quality=82)
-    in_view = np.bincount(groups["frame"], minlength=len(sequence))
-    return Entry(sequence, video, poster, step, as_array(painter.targets), in_view, events)
+    in_view = np.bincount(labels.groups["frame"], minlength=len(sequence))
+    return Entry(sequence, video, poster, step, as_array(labels.targets), in_view, events)
 
 
 def _stem(sequence: Sequence, layer: files.Layer, frames: range) -> str:

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from uuct_sim.colours import Colour
 from uuct_sim.compiled import Array
+from uuct_sim.evaluation.tables import printable
 
 BACKGROUND, INK = (16, 20, 26), (235, 238, 242)
 LINE, MARGIN, SWATCH = 26, 10, 22  # pixels
@@ -17,7 +18,7 @@ _FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 
 
 def _one_line(text: str) -> str:
-    text = "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
+    text = printable(text)
     return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME // 2]}\u2026{text[1 - LONGEST_NAME // 2 :]}"
 
 

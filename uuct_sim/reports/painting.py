@@ -10,8 +10,7 @@ from PIL import Image
 from annotation import Box
 from uuct_sim import drawing
 from uuct_sim.compiled import Array
-from uuct_sim.errors import UuctError
-from uuct_sim.reports.events import EDGES
+from uuct_sim.reports.labels import EDGES, StoredLabels
 from uuct_sim.storage import files
 from uuct_sim.storage.images import ID_COLOURS
 from uuct_sim.storage.sequence import Sequence
@@ -22,7 +21,7 @@ Tracked = dict[str, list[Box | None]]  # each tracker's boxes
 
 class _BoxesByFrame:
     def __init__(self, table: pd.DataFrame, frames: int) -> None:
-        table = table.sort_values("frame", kind="stable")
+        table = table[["frame", *EDGES]].sort_values("frame", kind="stable")
         self._boxes, self._starts = table[EDGES].to_numpy(), np.searchsorted(table["frame"], np.arange(frames + 1))
 
     def __getitem__(self, index: int) -> list[list[int]]:
@@ -30,15 +29,13 @@ class _BoxesByFrame:
 
 
 class Painter:
-    def __init__(self, sequence: Sequence, people: bool = False, tracked: Tracked | None = None) -> None:
-        self.sequence, self.tracked = sequence, tracked or {}
+    def __init__(
+        self, sequence: Sequence, labels: StoredLabels, people: bool = False, tracked: Tracked | None = None
+    ) -> None:
+        self.sequence, self.targets, self.tracked = sequence, labels.targets, tracked or {}
         self.layers = [layer for layer in files.LAYERS if layer in sequence.info.layers]
-        self.targets = sequence.boxes()
-        groups = sequence.groups()
-        if not groups["frame"].between(0, len(sequence) - 1).all():
-            raise UuctError(f"{sequence.path / files.GROUPS} has frames that the sequence lacks. Run uuct annotate.")
-        self._groups = _BoxesByFrame(groups[groups["target"] == 0], len(sequence))
-        self._people = _BoxesByFrame(sequence.people(), len(sequence)) if people else None
+        self._groups = _BoxesByFrame(labels.groups[labels.groups["target"] == 0], len(sequence))
+        self._people = _BoxesByFrame(labels.people, len(sequence)) if people else None
 
     @cached_property
     def depth_span(self) -> drawing.Span:

@@ -14,6 +14,7 @@ from uuct_sim.errors import UuctError
 from uuct_sim.evaluation import tracked_boxes
 from uuct_sim.pipelines.running import count_jobs, progress_bar, share_out
 from uuct_sim.reports.encoding import is_our_video, write_video
+from uuct_sim.reports.labels import read_labels
 from uuct_sim.reports.legend import legend
 from uuct_sim.reports.painting import Painter, Tracked
 from uuct_sim.reports.results import chosen_trackers
@@ -76,7 +77,7 @@ def _destinations(sequences: list[Sequence], out: Path | None) -> list[Path]:
 
 
 def _write(sequence: Sequence, tracked: Tracked, video: Path, threads: int, progress: bool) -> None:
-    layout = _Layout(Painter(sequence, people=not tracked, tracked=tracked))
+    layout = _Layout(Painter(sequence, read_labels(sequence), people=not tracked, tracked=tracked))
     video.parent.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(threads) as pool:
         drawn = with_next((pool.submit(layout.frame, index) for index in range(len(sequence))), threads)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from uuct_sim.errors import UuctError
 from uuct_sim.evaluation import Evaluation
-from uuct_sim.evaluation.plots import PLOTS, plot
+from uuct_sim.evaluation.plots import PLOTS, all_plots, plot
+from uuct_sim.evaluation.scoring import tracker_names
 from uuct_sim.storage import files
 from uuct_sim.storage.sequence import PathLike
 
@@ -18,17 +19,16 @@ class Curves(NamedTuple):
 
 
 def chosen_trackers(results: PathLike | None, trackers: Iterable[str]) -> list[str]:
-    chosen = [trackers] if isinstance(trackers, str) else list(trackers)
+    chosen = tracker_names(trackers)
     if chosen and results is None:
         raise UuctError("--tracker chooses among results. Give their folder as --results.")
     return chosen
 
 
 def draw_curves(evaluation: Evaluation, folder: Path) -> list[Curves]:
-    """Each measure overall, then success for each attribute. Files are numbered, as an attribute may be any text."""
-    wanted = [(measure, None) for measure in PLOTS] + [("auc", code) for code in evaluation.attributes]
+    """Files are numbered, as an attribute may be any text."""
     drawn = []
-    for number, (measure, code) in enumerate(wanted, 1):
+    for number, (measure, code) in enumerate(all_plots(evaluation), 1):
         drawn.append(Curves(f"results-{number}.png", PLOTS[measure][0], code))
         with files.replacing(folder / drawn[-1].file) as draft:
             plot(evaluation, measure, code).savefig(draft)

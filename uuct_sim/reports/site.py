@@ -12,7 +12,7 @@ import jinja2
 
 from uuct_sim import __version__
 from uuct_sim.errors import UuctError
-from uuct_sim.evaluation import MEASURES, Evaluation, evaluate, tables
+from uuct_sim.evaluation import MEASURES, Evaluation, evaluate, tables, write_text
 from uuct_sim.pipelines.running import count_jobs, share_out
 from uuct_sim.reports import distributions, gallery, summaries
 from uuct_sim.reports.results import chosen_trackers, draw_curves
@@ -22,7 +22,7 @@ from uuct_sim.storage.sequence import PathLike, Sequence, find_sequences
 from uuct_sim.storage.spreadsheets import as_text
 from uuct_sim.storage.suite_folder import require_whole_suite
 
-MARKER, INDEX, RESULTS, PLOTS = "report.json", "index.html", "results.html", "plots"
+MARKER, INDEX, RESULTS, PLOT_FOLDER = "report.json", "index.html", "results.html", "plots"
 _OPTIONAL_FILE = re.compile(
     r"videos/[\w-]*-[0-9a-f]{16}\.(mp4|jpg)|plots/(box-\w+\.svg|results-\d+\.png)|results\.(html|csv|json|tex)"
 )
@@ -62,14 +62,14 @@ def report(
     if not (files.is_vacant(site) or _is_report(site)):
         raise UuctError(f"{site} already holds something that is not a report. Choose another --out.")
     with claimed(site):
-        _write_text(site / MARKER, _MARK)
-        for folder in (gallery.FOLDER, PLOTS):
+        write_text(site / MARKER, _MARK)
+        for folder in (gallery.FOLDER, PLOT_FOLDER):
             (site / folder).mkdir(exist_ok=True)
         plans = [(sequence, site) for sequence in sequences]
         entries = share_out(gallery.make_entry, plans, list(map(len, sequences)), threads, progress)
 
-        common = {"title": title or _title(Path(path), sequences), "entries": entries, "evaluation": evaluation}
-        shown = [] if evaluation is None else _write_results(site, evaluation, common)
+        common = {"title": title or _title(Path(path), sequences), "evaluation": evaluation}
+        shown = [] if evaluation is None else _write_results(site, evaluation, sequences, common)
         shown += _write_index(site, entries, common)
         _remove_stale(site, set(shown))  # only now, since the old pages showed them
     return site / INDEX
@@ -83,37 +83,43 @@ def _write_index(site: Path, entries: list[gallery.Entry], common: dict[str, Any
     """Returns the pictures and videos that it shows."""
     sequences, plots = [entry.sequence for entry in entries], distributions.box_plots(entries)
     for plot in plots:
-        distributions.draw(plot, site / PLOTS / plot.file)
+        distributions.draw(plot, site / PLOT_FOLDER / plot.file)
     for name, rows in summaries.spreadsheets(entries).items():
         _write_csv(site / name, rows)
     _write_page(
         site / INDEX,
         **common,
+        entries=entries,
         plots=plots,
         benchmarks=summaries.BENCHMARKS,
         statistics=summaries.statistics(sequences),
         attributes=summaries.attributes(sequences),
     )
-    return [f"{PLOTS}/{plot.file}" for plot in plots] + [name for one in entries for name in (one.video, one.poster)]
+    return [f"{PLOT_FOLDER}/{plot.file}" for plot in plots] + [
+        name for one in entries for name in (one.video, one.poster)
+    ]
 
 
-def _write_results(site: Path, evaluation: Evaluation, common: dict[str, Any]) -> list[str]:
+def _write_results(site: Path, evaluation: Evaluation, sequences: list[Sequence], common: dict[str, Any]) -> list[str]:
     """Returns the files that it wrote."""
-    curves = draw_curves(evaluation, site / PLOTS)
+    curves = draw_curves(evaluation, site / PLOT_FOLDER)
     texts: dict[str, Callable[[Evaluation], str]] = {
         "results.csv": tables.as_csv,
         "results.json": tables.as_json,
         "results.tex": tables.as_latex,
     }
     for name, as_file in texts.items():
-        _write_text(site / name, as_file(evaluation))
-    _write_page(site / RESULTS, **common, curves=curves, measures=MEASURES, tables=tables, downloads=list(texts))
-    return [RESULTS, *texts, *(f"{PLOTS}/{one.file}" for one in curves)]
+        write_text(site / name, as_file(evaluation))
+    cards = {sequence.name: number for number, sequence in enumerate(sequences, 1)}
+    _write_page(
+        site / RESULTS, **common, curves=curves, measures=MEASURES, tables=tables, downloads=list(texts), cards=cards
+    )
+    return [RESULTS, *texts, *(f"{PLOT_FOLDER}/{one.file}" for one in curves)]
 
 
 def _remove_stale(site: Path, shown: set[str]) -> None:
     """What an earlier run made and no page shows now, and the drafts of one that was killed."""
-    for path in [*site.iterdir(), *(site / gallery.FOLDER).iterdir(), *(site / PLOTS).iterdir()]:
+    for path in [*site.iterdir(), *(site / gallery.FOLDER).iterdir(), *(site / PLOT_FOLDER).iterdir()]:
         name = path.relative_to(site).as_posix()
         is_draft = path.name.startswith(files.UNFINISHED_PREFIX) and path.is_file() and path.name != files.LOCK
         if is_draft or (_OPTIONAL_FILE.fullmatch(name) and name not in shown):
@@ -126,13 +132,8 @@ def _title(folder: Path, sequences: list[Sequence]) -> str:
     return suite if suite and not others else Path(os.path.normpath(folder.absolute())).name
 
 
-def _write_text(path: Path, text: str) -> None:
-    with files.replacing(path) as draft:
-        draft.write_text(text, "utf-8", "replace", newline="\n")  # a folder's name need not be valid Unicode
-
-
 def _write_page(path: Path, **values: object) -> None:
-    _write_text(path, _PAGES.get_template(path.name).render(version=__version__, **values))
+    write_text(path, _PAGES.get_template(path.name).render(version=__version__, **values))
 
 
 def _write_csv(path: Path, rows: list[summaries.Row]) -> None:
