@@ -116,7 +116,7 @@ def test_videos_and_previews_decode_to_their_ends(page):
         video.muted = true;
         video.play();
     })))""")
-    assert played == [[242, 4], [320, 40], [320, 30], [1440, 7]]
+    assert played == [[242, 4], [320, 40], [320, 30], [960, 7]]
     expect(story(page).locator(".now")).to_have_text("79")
 
 

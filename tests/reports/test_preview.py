@@ -29,19 +29,19 @@ def test_each_layer_shows_the_stored_boxes_in_a_form_that_browsers_play(dataset,
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
 
     together, parted, absent = decode(path, (19, 20, 60))
-    assert where(together[:540, :960], TARGET_COLOUR) == around((40, 100, 220, 130), 3)
-    assert where(together[:540, :960], GROUP_COLOUR, 80) is None
-    assert where(parted[:540, :960], TARGET_COLOUR) == around((40, 100, 92, 130), 3)
-    for panel, scale in ((parted[:540, :960], 3), (parted[:270, 960:], 1.5), (parted[270:540, 960:], 1.5)):
+    assert where(together[:360, :640], TARGET_COLOUR) == around((40, 100, 220, 130), 2)
+    assert where(together[:360, :640], GROUP_COLOUR, 80) is None
+    assert where(parted[:360, :640], TARGET_COLOUR) == around((40, 100, 92, 130), 2)
+    for panel, scale in ((parted[:360, :640], 2), (parted[:180, 640:], 1), (parted[180:360, 640:], 1)):
         assert where(panel[:, round(150 * scale) :], GROUP_COLOUR, 80) == around((40, 100, 78, 130), scale)
-    assert where(parted[310:380, :960], PERSON_COLOUR, 75) is not None
-    assert where(absent[:540, :960], TARGET_COLOUR) is None
-    assert parted[480, 500].tolist() == pytest.approx(GROUND, abs=3)
+    assert where(parted[207:253, :640], PERSON_COLOUR, 75) is not None
+    assert where(absent[:360, :640], TARGET_COLOUR) is None
+    assert parted[320, 333].tolist() == pytest.approx(GROUND, abs=3)
 
 
 def test_a_distance_keeps_its_colour_when_something_nearer_comes_into_view(tmp_path):
     sequence = make_sequence(tmp_path / "walk", [{}, {}, TARGET, {}], layers=["depth"])
-    far_ground = np.array([picture[60:540, 800] for picture in decode(*preview(sequence.path))], int)
+    far_ground = np.array([picture[40:360, 533] for picture in decode(*preview(sequence.path))], int)
     assert np.abs(far_ground - far_ground[0]).max() <= 6
     assert np.abs(far_ground[0, 0] - far_ground[0, -1]).max() > 15
 
@@ -57,7 +57,7 @@ def test_depth_outlines_people_but_not_flat_ground():
 @pytest.mark.parametrize(
     ("shape", "layers", "width"),
     [
-        ((135, 241), ["rgb", "seg", "depth"], 1440),
+        ((135, 241), ["rgb", "seg", "depth"], 960),
         ((541, 961), ["rgb"], 962),
         ((17, 1301), ["seg", "depth"], 2560),
         ((1500, 17), ["seg"], 480),
@@ -85,15 +85,15 @@ def test_a_folder_gives_a_video_each_and_may_be_repeated(tmp_path, monkeypatch):
 
 def test_trackers_are_drawn_beside_the_truth_and_named(dataset, results, tmp_path):
     (path,) = preview(dataset / HOSTILE, tmp_path, results=results, trackers=["far"])
-    picture, scale = decode(path)[5], 960 / 241
-    assert where(picture[:538, :960], TARGET_COLOUR) == around((30, 100, 82, 130), scale, line=4)
-    assert where(picture[538:], drawing.tracker_colour(1)) is not None  # in the legend
-    assert where(picture[538:], drawing.tracker_colour(2)) is None
+    picture, scale = decode(path)[5], 640 / 241
+    assert where(picture[:358, :640], TARGET_COLOUR) == around((30, 100, 82, 130), scale, line=4)
+    assert where(picture[360:], drawing.tracker_colour(1)) is not None  # in the legend
+    assert where(picture[360:], drawing.tracker_colour(2)) is None
 
     picture = decode(*preview(dataset / "walk", tmp_path, results=results), [10])[0]
-    failed, far = (where(picture[:540, :960], drawing.tracker_colour(number)) for number in (1, 2))
+    failed, far = (where(picture[:360, :640], drawing.tracker_colour(number)) for number in (1, 2))
     assert failed is None
-    assert far == pytest.approx((40 * 3 - 2, 140 * 3 - 20, 92 * 3 + 2, 170 * 3 + 2), abs=2.5)  # with its tag
+    assert far == pytest.approx((40 * 2 - 2, 140 * 2 - 20, 92 * 2 + 2, 170 * 2 + 2), abs=2.5)  # with its tag
 
 
 def test_a_legend_has_room_for_every_key():

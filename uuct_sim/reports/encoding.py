@@ -18,11 +18,11 @@ _KEYFRAME_SECONDS = 4  # a seek decodes from the keyframe before it
 _COLOUR_TAGS = {"colorspace": "smpte170m", "color_range": "tv", "color_primaries": "bt709", "color_trc": "iec61966-2-1"}
 
 
-def write_video(path: Path, pictures: Iterable[Array], fps: float, crf: int, threads: int = 1) -> None:
-    """`pictures` are RGB and of one size. A higher `crf` gives a smaller, rougher video."""
+def write_video(path: Path, pictures: Iterable[Array], fps: float, encoder: dict[str, str], threads: int = 1) -> None:
+    """`pictures` are RGB and of one size. `encoder` holds x264's options."""
     frames = (av.VideoFrame.from_numpy_buffer(_even(picture), "rgb24") for picture in pictures)
     first, converter = next(frames), VideoReformatter()
-    options = {"preset": "veryfast", "crf": str(crf), "g": str(max(round(_KEYFRAME_SECONDS * fps), 1))} | _COLOUR_TAGS
+    options = encoder | {"g": str(max(round(_KEYFRAME_SECONDS * fps), 1))} | _COLOUR_TAGS
     with (
         files.replacing(path.absolute()) as draft,  # FFmpeg takes a relative "name:1" for a protocol
         av.open(str(draft), "w", "mp4", options={"movflags": "+faststart"}) as video,

@@ -23,7 +23,7 @@ from uuct_sim.storage.sequence import Sequence
 FOLDER = "videos"
 LONGEST_SIDE = 640  # pixels; half of 720p, which a JPEG decodes to directly
 HIGHEST_FPS = 15
-CRF = 30
+ENCODER = {"preset": "veryfast", "crf": "30"}  # small files, since a site is published
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ def make_entry(sequence: Sequence, site: Path) -> Entry:
     stem = _stem(sequence, layer, frames)
     video, poster = f"{FOLDER}/{stem}.mp4", f"{FOLDER}/{stem}.jpg"
     if not (site / video).exists():
-        write_video(site / video, (painter.picture(layer, index, scale) for index in frames), info.fps / step, CRF)
+        write_video(site / video, (painter.picture(layer, index, scale) for index in frames), info.fps / step, ENCODER)
     if not (site / poster).exists():
         with files.replacing(site / poster) as draft:
             Image.fromarray(painter.picture(layer, 0, scale)).save(draft, quality=82)
@@ -73,7 +73,8 @@ def make_entry(sequence: Sequence, site: Path) -> Entry:
 
 def _stem(sequence: Sequence, layer: files.Layer, frames: range) -> str:
     """A name that is safe in any address, and that changes with anything that the video shows."""
-    digest = hashlib.sha256(repr((__version__, LONGEST_SIDE, CRF, sequence.name, sequence.info.fps, frames)).encode())
+    settings = __version__, LONGEST_SIDE, ENCODER, sequence.name, sequence.info.fps, frames
+    digest = hashlib.sha256(repr(settings).encode())
     for name in (files.TARGET, files.GROUPS):
         digest.update((sequence.path / name).read_bytes())
     for name in (files.frame_name(layer, index) for index in frames):

@@ -23,9 +23,9 @@ from uuct_sim.storage.layouts import find_clips
 from uuct_sim.storage.sequence import PathLike, Sequence, find_sequences
 
 VIDEO = "preview.mp4"
-SMALLEST_SIDE, LARGEST_SIDE = 960, 1280  # pixels along the longer side of the first layer
-NARROWEST = 480  # pixels; the legend needs them
-CRF = 23
+LEAST_WIDTH, LONGEST_SIDE = 640, 1280  # pixels, of the first layer; the captions need that width
+LEAST_LEGEND_WIDTH = 480
+ENCODER = {"preset": "superfast", "bf": "0", "crf": "25"}  # quick, since encoding takes most of a preview's time
 _OTHER_VIDEOS = (".avi", ".gif", ".m4v", ".mkv", ".mov", ".mpg", ".webm", ".wmv")
 
 
@@ -82,7 +82,7 @@ def _write(sequence: Sequence, tracked: Tracked, video: Path, threads: int, prog
     with ThreadPoolExecutor(threads) as pool:
         drawn = with_next((pool.submit(layout.frame, index) for index in range(len(sequence))), threads)
         with progress_bar("drawing", len(sequence), progress, drawn) as bar:
-            write_video(video, (job.result() for job, _ in bar), sequence.info.fps, CRF, threads)
+            write_video(video, (job.result() for job, _ in bar), sequence.info.fps, ENCODER, threads)
 
 
 class _Layout:
@@ -90,8 +90,7 @@ class _Layout:
 
     def __init__(self, painter: Painter) -> None:
         self._painter, info = painter, painter.sequence.info
-        side = max(info.width, info.height)
-        scale = min(max(side, SMALLEST_SIDE), LARGEST_SIDE) / side
+        scale = min(max(LEAST_WIDTH / info.width, 1), LONGEST_SIDE / max(info.width, info.height))
         width, _ = painter.size(scale)
         if len(painter.layers) == 3:
             places = [(0, 0, scale), (width, 0, scale / 2), (width, painter.size(scale / 2)[1], scale / 2)]
@@ -101,7 +100,7 @@ class _Layout:
             (layer, self._caption(layer), *place) for layer, place in zip(painter.layers, places, strict=False)
         ]
         right, bottom = np.max([np.add((x, y), painter.size(scale)) for *_, x, y, scale in self._panels], axis=0)
-        strip = legend(painter.sequence.name, self._keys(), max(int(right), NARROWEST))
+        strip = legend(painter.sequence.name, self._keys(), max(int(right), LEAST_LEGEND_WIDTH))
         self._blank = np.pad(strip, [(bottom, 0), (0, 0), (0, 0)])
 
     def _keys(self) -> list[tuple[str, Colour]]:
