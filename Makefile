@@ -5,7 +5,7 @@ AIRSIM := .venv-airsim
 TOOLKITS := .venv-toolkits
 PIP := pip install --quiet --disable-pip-version-check
 INSTALL := $(BIN)/python -m $(PIP) --editable
-BENCHMARKS ?= airsim_client annotate_speed capture_speed suite_speed export_speed report_speed tracker_speed detector_check
+BENCHMARKS ?= airsim_client annotate_speed capture_speed suite_speed export_speed report_speed tracker_speed detector_check survey
 
 # Values reach the commands through the environment, so spaces and quotes in them stay text.
 option = $(if $(value $(2)),$(1) "$$$(2)")

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgpack
 import numpy as np
+from measuring import verdict
 
 from uuct_sim.simulators.airsim.images import ALL_LAYERS, image_requests, read_shot
 from uuct_sim.simulators.airsim.rpc import Client
@@ -70,9 +71,8 @@ def main() -> None:
         finally:
             server.terminate()
     print(f"Client CPU a frame: ours {ours:.2f} ms, msgpack's unpacker {theirs:.1f} ms, airsim 1.8.1 {official:.0f} ms")
-    met = ours <= LARGEST_SHARE * theirs
-    print("met:   " if met else "MISSED:", f"{ours / theirs:.3f} of msgpack's (at most {LARGEST_SHARE})")
-    sys.exit(not met)
+    share = ours / theirs
+    sys.exit(not verdict(share <= LARGEST_SHARE, f"{share:.3f} of msgpack's (at most {LARGEST_SHARE})"))
 
 
 if __name__ == "__main__":

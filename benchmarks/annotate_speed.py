@@ -1,14 +1,13 @@
 """Times the whole `uuct annotate` process beside a plain OpenCV loop on the same files, by turns."""
 
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import cv2
 import numpy as np
+from measuring import measure, uuct, verdict
 
 import uuct_sim
 
@@ -24,25 +23,15 @@ for path in sorted(pathlib.Path(sys.argv[1]).glob("*.png")):
 """
 
 
-def seconds(*arguments: object) -> float:
-    start = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
-    return time.perf_counter() - start
-
-
 def race(name: str, annotate: list[object], plain: list[object], least_ratio: float) -> bool:
-    ours = ["-m", "uuct_sim.cli", "annotate", *annotate]
-    seconds(*ours)  # compiles, if needed
-    rounds = [(seconds("-c", PLAIN_LOOP, *plain), seconds(*ours)) for _ in range(ROUNDS)]
+    uuct("annotate", *annotate)  # compiles, if needed
+    rounds = [
+        (measure(sys.executable, "-c", PLAIN_LOOP, *plain).seconds, uuct("annotate", *annotate).seconds)
+        for _ in range(ROUNDS)
+    ]
     plain_time, our_time = map(statistics.median, zip(*rounds, strict=True))
-    met = plain_time / our_time >= least_ratio
-    times = f"plain loop {plain_time:.2f} s, uuct annotate {our_time:.2f} s"
-    print(
-        "met:   " if met else "MISSED:",
-        f"{name}: {times}, {plain_time / our_time:.1f}x (at least {least_ratio}x)",
-        flush=True,
-    )
-    return met
+    ratio, times = plain_time / our_time, f"plain loop {plain_time:.2f} s, uuct annotate {our_time:.2f} s"
+    return verdict(ratio >= least_ratio, f"{name}: {times}, {ratio:.1f}x (at least {least_ratio}x)")
 
 
 def main() -> None:
@@ -55,7 +44,7 @@ def main() -> None:
             cv2.imwrite(str(folder / "rgb" / f"{index:06d}.png"), colours[sequence.ids(index).clip(0, 1)])
         bgr, rgb = (",".join(map(str, colour)) for colour in (PERSON_BGR, PERSON_BGR[::-1]))
         verdicts = [
-            race("stored sequence", [sequence.path], [sequence.path / "seg", "1,1,1", "255,255,255"], 4),
+            race("stored sequence", [sequence.path], [sequence.path / "seg", "1,1,1", "255,255,255"], 6),
             race(
                 "RGB masks", [folder / "rgb", "--color", rgb, "--out", folder / "labels"], [folder / "rgb", bgr, bgr], 2
             ),

@@ -7,9 +7,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
+
+from measuring import uuct, verdict
 
 import uuct_sim
 from uuct_sim.pipelines.running import count_jobs
@@ -29,7 +30,7 @@ class Case(NamedTuple):
 
 
 CASES = [
-    Case("follow", 60, 1860, 100, least_ratio=5),
+    Case("follow", 60, 1860, 100, least_ratio=8),
     Case("follow", 500, 600, 20, least_ratio=8),
     Case("follow", 2000, 200, 0, least_ratio=0, longest_start=30, most_megabytes=2000),
     *(Case(place, 60, 900, 60, least_ratio=3) for place in PLACES),
@@ -62,21 +63,14 @@ def time_peer(people: int, frames: int, copies: int) -> float:
         return sum(float(peer.communicate()[0]) for peer in peers)
 
 
-def time_capture(level: str, *options: str) -> Run:
+def time_capture(level: str | Path, *options: str) -> Run:
     """From the first frame's file to the last file of the ground truth, through the command line."""
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
-        launched = time.time()
-        command = [sys.executable, "-m", "uuct_sim.cli", "capture", level, f"--out={folder}", *options]
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=log, stderr=log).pid, 0)
-        if status:
-            log.seek(0)
-            sys.exit(log.read())
+    with tempfile.TemporaryDirectory() as folder:
+        cost = uuct("capture", level, f"--out={folder}", *options)
         sequence = uuct_sim.Sequence(folder)
         first, last = (Path(folder, name).stat().st_mtime for name in ("img/000001.jpg", "sequence.json"))
-        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        return Run(
-            (len(sequence) - 1) / (last - first), first - launched, megabytes, len(sequence.people()) / len(sequence)
-        )
+        rate, in_view = (len(sequence) - 1) / (last - first), len(sequence.people()) / len(sequence)
+        return Run(rate, first - cost.launched, cost.megabytes, in_view)
 
 
 def compare(case: Case, seeds: range, cores: int) -> dict[str, bool]:
@@ -119,7 +113,7 @@ def main() -> None:
         if case.level in args.levels or not args.levels:
             verdicts |= compare(case, seeds, cores)
     for claim, met in verdicts.items():
-        print("met:   " if met else "MISSED:", claim)
+        verdict(met, claim)
     sys.exit(not all(verdicts.values()))
 
 

@@ -12,6 +12,7 @@ import tempfile
 import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
+from measuring import verdict
 from safetensors.torch import load_file
 from transformers import DetrConfig, DetrForObjectDetection, ResNetConfig
 
@@ -103,8 +104,7 @@ def main() -> None:
     resampled = [average_precision([scenes[n] for n in draw]) for draw in rng.integers(12, size=(500, 12))]
     score, (low, high) = average_precision(scenes), np.percentile(resampled, [2.5, 97.5])
     found = f"AP50 {score:.3f} ({low:.3f} to {high:.3f}) on {sum(people for _, people in scenes)} people"
-    print("met:   " if score >= LEAST_AP else "MISSED:", f"{found} (at least {LEAST_AP})")
-    sys.exit(int(score < LEAST_AP))
+    sys.exit(not verdict(score >= LEAST_AP, f"{found} (at least {LEAST_AP})"))
 
 
 if __name__ == "__main__":

@@ -6,11 +6,11 @@ are read from the page cache: this times the program, not the disk.
 
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from measuring import uuct, verdict
 
 import uuct_sim
 from uuct_sim.exporters import FORMATS
@@ -20,13 +20,6 @@ from uuct_sim.storage.info import write_info
 CAPTURED = 120
 USUAL = 2309  # frames in a mean sequence of uuct70
 LEAST_RATE, MOST_MEGABYTES = 2000, 1000
-# A child's peak memory starts from its parent's, so a small process in between does the measuring.
-MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
-"""
 
 
 def repeat(short: uuct_sim.Sequence, folder: Path, frames: int) -> Path:
@@ -51,19 +44,13 @@ def repeat(short: uuct_sim.Sequence, folder: Path, frames: int) -> Path:
 
 def export(path: Path, options: list[str], least_rate: int) -> bool:
     out, frames = path.parents[1] / "dataset", len(uuct_sim.Sequence(path))
-    command = [sys.executable, "-m", "uuct_sim.cli", "export", path, "--out", out, "--format", *options]
-    start = time.perf_counter()
-    result = subprocess.run([sys.executable, "-c", MEASURE, *command], capture_output=True, text=True)
-    rate = frames / (time.perf_counter() - start)
-    if result.returncode:
-        sys.exit(result.stderr)
+    cost = uuct("export", path, "--out", out, "--format", *options)
     shutil.rmtree(out)
-    cpu_seconds, peak_bytes = map(float, result.stdout.split())
-    met = rate >= least_rate and peak_bytes / 1e6 < MOST_MEGABYTES
+    rate = frames / cost.seconds
     speed = f"{rate:,.0f} frames/s ({f'at least {least_rate:,}' if least_rate else 'no target'})"
-    cost = f"{cpu_seconds:.1f} s of CPU, {peak_bytes / 1e6:.0f} MB (under {MOST_MEGABYTES:,})"
-    print("met:   " if met else "MISSED:", f"{' '.join(options)}, {frames:,} frames: {speed}, {cost}", flush=True)
-    return met
+    used = f"{cost.cpu_seconds:.1f} s of CPU, {cost.megabytes:.0f} MB (under {MOST_MEGABYTES:,})"
+    met = rate >= least_rate and cost.megabytes < MOST_MEGABYTES
+    return verdict(met, f"{' '.join(options)}, {frames:,} frames: {speed}, {used}")
 
 
 def main() -> None:
@@ -76,7 +63,7 @@ def main() -> None:
         verdicts.append(export(long, ["coco"], 0))
         # What start-up costs the slowest format when there is only one sequence to export.
         verdicts.append(export(repeat(short, folder / "in/usual", USUAL), ["uuct"], 0))
-    sys.exit(0 if all(verdicts) else 1)
+    sys.exit(not all(verdicts))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tracker_speed import seconds, verdict
+from measuring import uuct, verdict
 
 import uuct_sim
 
@@ -16,7 +16,7 @@ def time_tracker(tracker: str, folder: Path) -> bool:
     data, results, frames = folder / f"data-{FRAMES[tracker]}", folder / tracker, FRAMES[tracker]
     for level in LEVELS:
         uuct_sim.capture(level, data / level, seed=2000, frames=frames, layers="rgb", progress=False)
-    whole = len(LEVELS) * frames / seconds("track", data, "--tracker", tracker, "--out", results, "--jobs=1")
+    whole = len(LEVELS) * frames / uuct("track", data, "--tracker", tracker, "--out", results, "--jobs=1").seconds
     scores = uuct_sim.evaluate(data, results).trackers[tracker]
     text = f"{tracker} at 1280x720 on one core: {scores.fps:.0f} frames/s, and {scores.cpu_fps:.0f} a CPU second"
     if tracker != "members":

@@ -6,6 +6,7 @@ import tempfile
 from collections import Counter
 
 import numpy as np
+from measuring import verdict
 
 import uuct_sim
 from annotation import iou
@@ -28,9 +29,11 @@ def main() -> None:
         print("Frames without the target:", sum(int((boxes[:, 2] == 0).sum()) for boxes in tracks))
         print(f"The first box held still: mean IoU {np.mean([iou(boxes[0], boxes).mean() for boxes in tracks]):.3f}")
         faults = uuct_sim.check(folder, jobs=args.jobs)
-    print("met:   " if counts == PAPER else "MISSED:", "the attribute counts are the paper's")
-    print("MISSED:" if faults else "met:   ", f"uuct check found {len(faults)} faults")
-    sys.exit(counts != PAPER or bool(faults))
+    verdicts = [
+        verdict(counts == PAPER, "the attribute counts are the paper's"),
+        verdict(not faults, f"uuct check found {len(faults)} faults"),
+    ]
+    sys.exit(not all(verdicts))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 """Times `uuct generate` on a tenth of uuct70, beside capturing the same sequences one after another."""
 
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from measuring import uuct, verdict
 
 import uuct_sim
 from uuct_sim.level.suite import load_suite
@@ -28,21 +28,16 @@ def main() -> None:
             capture_into(out, level, info, "builtin", count_jobs(None), timeout=60, progress=False)
             capturing += (out / files.INFO).stat().st_mtime - (out / files.frame_name("rgb", 0)).stat().st_mtime
             shutil.rmtree(out)
-        command = [sys.executable, "-m", "uuct_sim.cli", "generate", "uuct70", "--only", ",".join(tenth)]
-        started = time.perf_counter()
-        subprocess.run([*command, "--out", f"{folder}/suite"], check=True, capture_output=True)
-        generating = time.perf_counter() - started
+        generating = uuct("generate", "uuct70", "--only", ",".join(tenth), "--out", f"{folder}/suite").seconds
         gigabytes = sum(path.stat().st_size for path in Path(folder, "suite").rglob("*")) / 1e9
     share, minutes = capturing / generating, generating * all_frames / frames / 60
     print(f"{len(tenth)} sequences, {frames:,} frames, {gigabytes:.1f} GB.")
     print(f"capture, without start-up: {frames / capturing:.0f} frames/s; generate, with it: {frames / generating:.0f}")
-    print(
-        "met:   " if share >= LEAST_SHARE else "MISSED:", f"generate runs at {share:.0%} (at least {LEAST_SHARE:.0%})"
-    )
-    print(
-        "met:   " if minutes < LONGEST_MINUTES else "MISSED:", f"uuct70 would take {minutes:.0f} minutes (extrapolated)"
-    )
-    sys.exit(share < LEAST_SHARE or minutes >= LONGEST_MINUTES)
+    verdicts = [
+        verdict(share >= LEAST_SHARE, f"generate runs at {share:.0%} (at least {LEAST_SHARE:.0%})"),
+        verdict(minutes < LONGEST_MINUTES, f"uuct70 would take {minutes:.0f} minutes (extrapolated)"),
+    ]
+    sys.exit(not all(verdicts))
 
 
 if __name__ == "__main__":

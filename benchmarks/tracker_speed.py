@@ -1,12 +1,11 @@
 """Times `spcf` on one core, and the whole `uuct evaluate` process on as many frames as the UUCT paper's dataset has."""
 
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
+from measuring import uuct, verdict
 
 import uuct_sim
 
@@ -14,22 +13,11 @@ LEVELS, FRAMES, LEAST_FPS = ("follow", "scale-change", "split-merge"), 400, 30
 SEQUENCES, SCORED_FRAMES, MOST_SECONDS = 70, 161_600, 2
 
 
-def verdict(met: bool, text: str) -> bool:
-    print("met:   " if met else "MISSED:", text, flush=True)
-    return met
-
-
-def seconds(*arguments: object) -> float:
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "uuct_sim.cli", *map(str, arguments)], check=True, capture_output=True)
-    return time.perf_counter() - start
-
-
 def time_spcf(folder: Path) -> bool:
     data, results = folder / "data", folder / "results"
     for level in LEVELS:
         uuct_sim.capture(level, data / level, seed=2000, frames=FRAMES, layers="rgb,seg", progress=False)
-    whole = len(LEVELS) * FRAMES / seconds("track", data, "--tracker=spcf", "--out", results, "--jobs=1")
+    whole = len(LEVELS) * FRAMES / uuct("track", data, "--tracker=spcf", "--out", results, "--jobs=1").seconds
     scores = uuct_sim.evaluate(data, results).trackers["spcf"]
     return verdict(
         whole >= LEAST_FPS and not scores.failures,
@@ -48,7 +36,7 @@ def time_scoring(folder: Path) -> bool:
         np.savetxt(folder / f"data/{index}/groundtruth_rect.txt", truth, "%d", ",")
         np.savetxt(folder / f"results/noisy/{index}.txt", found, "%.3f", ",")
     command = ["evaluate", folder / "data", "--results", folder / "results", "--json", folder / "scores.json"]
-    taken = float(np.median([seconds(*command) for _ in range(3)]))
+    taken = float(np.median([uuct(*command).seconds for _ in range(3)]))
     return verdict(
         taken < MOST_SECONDS, f"{SCORED_FRAMES:,} frames scored in {taken:.2f} s with start-up (under {MOST_SECONDS})"
     )
