@@ -30,8 +30,8 @@ CAPTURES = {
     "Straight down": ["--set=uav.pitch=90"],
     "2,000 people": ["--people=2000"],
 }
-SHORT, ROUNDS = 60, 2  # frames of a short capture, and how often each way to start one runs
-LONGEST_HELP, LONGEST_START, LARGEST_SURCHARGE = 0.3, 5, 0.1  # seconds, seconds, and a share
+SHORT, ROUNDS = 60, 3  # frames of a short capture, and how often each way to start one runs
+LONGEST_HELP, LONGEST_START, LARGEST_RATIO = 0.3, 5, 1.1  # seconds, seconds, and times the command line's
 
 
 def print_table(header: list[str], rows: Iterable[list[str]]) -> None:
@@ -122,9 +122,9 @@ def survey_starts(folder: Path, usual: int) -> list[bool]:
     )
     verdicts = []
     for name in list(ways)[1:]:
-        surcharge = best[name].seconds / best["`uuct capture`"].seconds - 1
-        claim = f"{name} takes {surcharge:+.0%} of the command line's time (at most {LARGEST_SURCHARGE:+.0%})"
-        verdicts.append(verdict(surcharge <= LARGEST_SURCHARGE, claim))
+        ratio = best[name].seconds / best["`uuct capture`"].seconds
+        claim = f"{name} takes {ratio:.2f}x the command line's time (at most {LARGEST_RATIO}x)"
+        verdicts.append(verdict(ratio <= LARGEST_RATIO, claim))
     seconds = statistics.median(uuct("--help").seconds for _ in range(5))
     return [*verdicts, verdict(seconds <= LONGEST_HELP, f"uuct --help in {seconds:.2f} s (at most {LONGEST_HELP} s)")]
 
