@@ -76,6 +76,7 @@ def test_a_read_only_install_compiles_once_and_works_in_another_folder(tmp_path,
     run("chmod", "-R", "a-w", environment)
     try:
         assert "Compiling" in uuct("capture follow --frames 30 --size 320x180")
+        assert "Compiling" not in uuct("capture follow --frames 30 --size 320x180 --out again")
         assert "Compiling" not in uuct("capture follow --frames 30 --size 320x180 --seed 1")
         numba_first = [environment / "bin/python", "-c", "import numba, uuct_sim; uuct_sim.capture"]
         run(*AS_A_USER, *numba_first, cwd=work, env=variables)
@@ -85,5 +86,6 @@ def test_a_read_only_install_compiles_once_and_works_in_another_folder(tmp_path,
         run("chmod", "-R", "u+w", environment)
         shutil.rmtree(environment)  # most of a gigabyte
     assert {kernel.relative_to(tmp_path).parts[0] for kernel in tmp_path.rglob("*.nbi")} == {cache}
+    assert (work / "out/follow-0/checksums.csv").read_text() == (work / "again/checksums.csv").read_text()
     assert None not in uuct_sim.Sequence(work / "out/follow-1").boxes()
     assert "mosse" in (work / "site/results.html").read_text("utf-8")

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from uuct_sim.trackers import track
     from uuct_sim.trackers.training import train
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Fault",
     "LabelledFrame",

@@ -86,3 +86,12 @@ def test_a_damaged_png_is_never_read_as_other_pixels(tmp_path):
         except UuctError:
             refused += 1
     assert refused > 280
+
+
+@pytest.mark.parametrize("find", [find_sequences, find_clips, uuct_sim.check])
+def test_a_suite_beside_the_sequences_is_not_left_out_in_silence(find, captured, tmp_path, caplog):
+    (tmp_path / "one").symlink_to(captured.path)
+    (tmp_path / "smoke").mkdir()
+    (tmp_path / "smoke/suite.json").write_text("{}")
+    find(tmp_path)
+    assert f"The suite in {tmp_path / 'smoke'} is left out" in caplog.text

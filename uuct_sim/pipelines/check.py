@@ -17,7 +17,7 @@ from uuct_sim.pipelines.labelling import footage_of, write_labels
 from uuct_sim.pipelines.running import compile_notice, count_jobs, progress_bar, share_out, split_frames, work_through
 from uuct_sim.pipelines.spool import Spool
 from uuct_sim.storage import files, tables
-from uuct_sim.storage.sequence import PathLike, Sequence
+from uuct_sim.storage.sequence import PathLike, Sequence, warn_of_suites_inside
 from uuct_sim.storage.suite_folder import read_suite_info
 from uuct_sim.storage.text import LONGEST_LINE, read_lines, read_text
 
@@ -34,6 +34,7 @@ def check(path: PathLike, *, jobs: int | None = None, progress: bool = True) -> 
     """The faults of a sequence, or of a folder of them. An empty list means that it passed."""
     root, threads = Path(path), count_jobs(jobs)
     folders = [root] if _looks_like_sequence(root) else sorted(filter(_looks_like_sequence, root.glob("[!.]*")))
+    warn_of_suites_inside(root)
     problems = list[str]()
     lost = {root / name for name in _listed(root, problems)}.difference(folders)
     problems += [f"{folder} is missing, or was never started." for folder in sorted(lost)]

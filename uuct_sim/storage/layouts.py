@@ -11,7 +11,7 @@ from uuct_sim.storage import files
 from uuct_sim.storage.box_files import are_boxes, read_truth
 from uuct_sim.storage.clips import Clip
 from uuct_sim.storage.frame_ranges import otb_range, uav123_ranges
-from uuct_sim.storage.sequence import PathLike, Sequence
+from uuct_sim.storage.sequence import PathLike, Sequence, warn_of_suites_inside
 from uuct_sim.storage.suite_folder import require_whole_suite
 from uuct_sim.storage.text import LONGEST_LINE, read_lines, read_text
 
@@ -33,6 +33,7 @@ def find_clips(path: PathLike) -> list[Clip]:
     if not root.is_dir():
         raise UuctError(f"{path} is not a folder. Give a sequence, or a folder of sequences.")
     require_whole_suite(root)
+    warn_of_suites_inside(root)
     if (root / "data_seq").is_dir():
         clips = _uav123_clips(_uav123_boxes(root))
     elif root.parent.name == "anno" and (root.parents[1] / "data_seq").is_dir():
@@ -41,7 +42,8 @@ def find_clips(path: PathLike) -> list[Clip]:
         clips = _folder_clips(root) or [clip for one in sorted(root.glob("[!.]*/")) for clip in _folder_clips(one)]
     if not clips:
         raise UuctError(
-            f"{path} holds no sequences. Each needs {_FRAMES}/ and {files.TARGET}; UAV123 needs data_seq/ and anno/."
+            f"{path} holds no sequences. Each needs {_FRAMES}/ and {files.TARGET}; UAV123 needs data_seq/ and anno/. "
+            "In place of an export, give the folder that it was made from."
         )
     return _of_one_split(clips, root)
 

@@ -1,5 +1,6 @@
 """Reads a stored sequence."""
 
+import logging
 import os
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from uuct_sim.storage.info import read_info
 
 PathLike = str | os.PathLike[str]
 _MODES = {"rgb": ("RGB",), "seg": ("P", "L", "I;16"), "depth": ("I;16",)}
+log = logging.getLogger(__name__)
 
 
 class Sequence:
@@ -96,4 +98,11 @@ def holds_sequences(folder: Path) -> bool:
 
 def find_sequences(path: PathLike) -> list[Sequence]:
     """The sequence at `path`, or those directly inside it."""
+    warn_of_suites_inside(Path(path))
     return [Sequence(folder) for folder in _sequence_folders(Path(path)) or [Path(path)]]
+
+
+def warn_of_suites_inside(folder: Path) -> None:
+    """`out/` gathers both captures and suites, and the suites' sequences lie a level deeper."""
+    for suite in sorted(folder.glob(f"[!.]*/{files.SUITE}")):
+        log.warning("The suite in %s is left out. To use it, give that folder.", suite.parent)

@@ -15,7 +15,7 @@ from uuct_sim.storage import files
 from uuct_sim.storage.clips import file_digest
 from uuct_sim.storage.sequence import PathLike
 
-FORMAT = 1  # raise it when a network changes, so that older files are refused and older training is not resumed
+FORMAT = 2  # raise it when a network changes, so that older files are refused and older training is not resumed
 RECIPE_KEY = "uuct_sim"
 Network = TypeVar("Network", bound=nn.Module)
 

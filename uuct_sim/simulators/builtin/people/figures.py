@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import cKDTree
+from threadpoolctl import threadpool_limits
 
 from uuct_sim.compiled import Array
 from uuct_sim.randomness import generator
@@ -128,7 +129,8 @@ def build_figures(seed: int, cast: list[Person], ground: str) -> Figures:
     """Person n looks the same whatever the size of the cast. People dress for the kind of ground."""
     outfits, worn = _hand_out_outfits(seed, cast, ground)
     looks = [n if person.double_of is None else person.double_of for n, person in enumerate(cast)]
-    meshes = [mesh for outfit in outfits for mesh in make_meshes(outfit)]
+    with threadpool_limits(1, "blas"):  # the products are so small that its threads would only spin
+        meshes = [mesh for outfit in outfits for mesh in make_meshes(outfit)]
     counts = np.array([(len(mesh.vertices), len(mesh.faces)) for mesh in meshes])
     ends = counts.cumsum(axis=0)
     spans = np.stack([ends - counts, ends], axis=-1).reshape(len(outfits), len(DETAIL_SHARES), 4)
