@@ -6,10 +6,14 @@ import numpy as np
 
 from annotation.boxes import Array, Box, kernel
 
+Edges = tuple[int, int, int, int]
+_ROUNDING = 1e-9
+
 
 def cover(boxes: Array) -> Box:
     """The tight box. Any other that covers them all has the same intersections and a larger union."""
-    return Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
+    lefts, tops, rights, bottoms = boxes.T.tolist()
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 def balanced(boxes: Array) -> Box:
@@ -44,12 +48,50 @@ def _ceiling(boxes: Array, ranges: Array) -> float:
 
 
 @kernel
+def _sides(member: Array, box: Edges, axis: int) -> tuple[int, int, int, int]:
+    """The overlap along `axis`; the box's side and the overlap across it; and the area of the union."""
+    other = 1 - axis
+    along = min(box[axis + 2], member[axis + 2]) - max(box[axis], member[axis])
+    across = min(box[other + 2], member[other + 2]) - max(box[other], member[other])
+    areas = (box[2] - box[0]) * (box[3] - box[1]) + (member[2] - member[0]) * (member[3] - member[1])
+    return along, box[other + 2] - box[other], across, areas - along * across
+
+
+@kernel
+def _is_on_a_slope(boxes: Array, ranges: Array) -> bool:
+    """Whether moving one edge by a pixel improves every box within `ranges`, so that none of them is the best.
+
+    A step changes the log of an intersection or a union by about its share of it. Each share is bounded from the
+    smallest and the largest box.
+    """
+    smallest = (ranges[1, 0], ranges[1, 1], ranges[0, 2], ranges[0, 3])
+    largest = (ranges[0, 0], ranges[0, 1], ranges[1, 2], ranges[1, 3])
+    for edge in range(4):
+        outwards, growing, shrinking = 1 if edge >= 2 else -1, 0.0, 0.0  # the least that either step gains
+        for member in boxes:
+            least_overlap, least_side, least_across, least_union = _sides(member, smallest, edge % 2)
+            most_overlap, most_side, most_across, most_union = _sides(member, largest, edge % 2)
+            if outwards * (member[edge] - largest[edge]) > 0:  # growing takes in more of this member
+                growing += 1 / (most_overlap + 1) - (most_side - most_across) / least_union
+            else:
+                growing -= most_side / least_union
+            if outwards * (member[edge] - smallest[edge]) >= 0:  # shrinking may cut it
+                loss = 1 / (least_overlap - 1) if least_overlap > 1 else math.inf
+                shrinking += (least_side - least_across) / most_union - loss
+            else:
+                shrinking += least_side / most_union
+        if max(growing, shrinking) > _ROUNDING:
+            return True
+    return False
+
+
+@kernel
 def _search(boxes: Array, ranges: Array) -> Array:
     best, best_score = ranges[0], -math.inf
     pending = [(_ceiling(boxes, ranges), ranges)]
     while pending:
         ceiling, ranges = pending.pop()
-        if ceiling <= best_score:
+        if ceiling <= best_score or _is_on_a_slope(boxes, ranges):
             continue
         edge = np.argmax(ranges[1] - ranges[0])
         if ranges[0, edge] == ranges[1, edge]:
