@@ -5,10 +5,12 @@ from collections.abc import Collection
 import numpy as np
 
 from annotation.boxes import Array, distances
+from annotation.fit import cover
 from annotation.roster import NOBODY, Roster, follow
 
 NO_GROUP = 0
 RETURN_REACH = 6  # person sizes from where a target without ids vanished, within which it may reappear
+Ahead = Collection[tuple[Roster, Array]]  # the coming frames, with their groups
 
 
 class Lineage:
@@ -22,8 +24,8 @@ class Lineage:
         self._last_boxes, self._last_size = np.zeros((0, 4)), 0.0
         self._highest_number = NO_GROUP
 
-    def advance(self, roster: Roster, groups: Array) -> None:
-        if self._has_ids and self.target != NO_GROUP and np.array_equal(groups, self._groups):
+    def advance(self, roster: Roster, groups: Array, ahead: Ahead = ()) -> None:
+        if self._has_ids and self.target != NO_GROUP and groups.tobytes() == self._groups.tobytes():
             return  # as in nearly every frame: the same groups, and the same people, since none with an id ever leaves
         inherited = follow(self.numbers, roster.previous, NO_GROUP)
         self._founders = follow(self._founders, roster.previous, False)
@@ -33,7 +35,7 @@ class Lineage:
                 self.target = names[first] = names.get(first) or self._new_number()
                 self._founders = (groups == first) & self._has_ids
         elif self.target not in names.values():
-            returned = self._returned_target(roster, groups, names)
+            returned = self._returned_target(roster, groups, names, ahead)
             if returned != NOBODY:
                 names[returned] = self.target
 
@@ -70,13 +72,28 @@ class Lineage:
         if len(rows) == 0:
             return NOBODY
         if self._start_point is not None:
-            return int(groups[rows[distances(roster.boxes[rows], 2 * self._start_point).argmin()]])
+            return int(groups[rows[distances(roster.boxes[rows], np.tile(self._start_point, 2)).argmin()]])
         return int(np.bincount(groups[rows], roster.people[rows]).argmax())
 
-    def _returned_target(self, roster: Roster, groups: Array, names: dict[int, int]) -> int:
+    def _returned_target(self, roster: Roster, groups: Array, names: dict[int, int], ahead: Ahead) -> int:
         """The largest group to have newly appeared near where the target vanished."""
-        last = np.concatenate([self._last_boxes[:, :2].min(axis=0), self._last_boxes[:, 2:].max(axis=0)])
-        near = distances(roster.boxes, last) <= RETURN_REACH * np.maximum(roster.sizes, self._last_size)
         known = set(groups[roster.previous != NOBODY].tolist()) | set(names)
-        candidates = sorted(set(groups[near].tolist()) - known)
+        others = np.isin(groups, list(known))
+        newcomers = sorted(set(groups.tolist()) - known)
+        candidates = [group for group in newcomers if self._appears_near(roster, groups == group, others, ahead)]
         return max(candidates, key=lambda group: roster.people[groups == group].sum(), default=NOBODY)
+
+    def _appears_near(self, roster: Roster, members: Array, others: Array, ahead: Ahead) -> bool:
+        """A crowd comes into view a person at a time, so those who follow its first in the frames ahead count too."""
+        if self._is_near(roster, members):
+            return True
+        for later, groups in ahead:
+            members, others = (follow(rows, later.previous, False) for rows in (members, others))
+            members = np.isin(groups, groups[members]) & ~others
+            if self._is_near(later, members):
+                return True
+        return False
+
+    def _is_near(self, roster: Roster, rows: Array) -> bool:
+        reach = RETURN_REACH * np.maximum(roster.sizes[rows], self._last_size)
+        return bool((distances(roster.boxes[rows], cover(self._last_boxes)) <= reach).any())

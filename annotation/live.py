@@ -13,7 +13,7 @@ from annotation.sightings import Sightings
 
 
 class LiveTarget:
-    """Follows the same group as `label_frames`, except that brief splits and merges count at once."""
+    """Follows the same group as `label_frames`, except that splits, merges and returns are judged at once."""
 
     def __init__(self, shape: tuple[int, int], highest_id: int | None) -> None:
         """`highest_id` is None where people share a colour."""

@@ -12,6 +12,7 @@ from annotation.fit import FITS
 from annotation.grouping import find_groups
 from annotation.identified import identified_rosters
 from annotation.lineage import Lineage
+from annotation.roster import with_next
 from annotation.sightings import Sightings
 
 
@@ -59,7 +60,7 @@ def label_frames(
 ) -> Iterator[FrameLabels]:
     """Label frames from `find_people` (`has_ids`) or `find_contours`. `shape` is height, width.
 
-    Only a second of frames is held at a time, but `frames` is read twice, so it cannot be an iterator.
+    At most a few seconds of frames are held at a time, but `frames` is read twice, so it cannot be an iterator.
     """
     if isinstance(frames, Iterator):
         raise TypeError("frames is read twice: pass a list, or another iterable that can start again.")
@@ -68,12 +69,13 @@ def label_frames(
     bystanders = rule.bystanders if has_ids else ()
     rosters = identified_rosters(frames, shape) if has_ids else anonymous_rosters(frames, shape, half_second)
     lineage, departures = Lineage(rule.target, bystanders, has_ids), Departures(shape, half_second)
-    for roster, groups in find_groups(rosters, rule.split_gap, rule.merge_gap, half_second, bystanders):
-        lineage.advance(roster, groups)
+    grouped = find_groups(rosters, rule.split_gap, rule.merge_gap, half_second, bystanders)
+    for (roster, groups), ahead in with_next(grouped, 0 if has_ids else 2 * half_second):
+        lineage.advance(roster, groups, ahead)
         in_target = lineage.numbers == lineage.target
         departures.advance(roster, lineage.numbers, in_target)
         numbers, drawn = lineage.numbers[roster.visible], []
         for number in sorted(set(numbers.tolist())):
-            boxes = roster.seen.boxes[numbers == number]
+            boxes = roster.seen.boxes.compress(numbers == number, 0)
             drawn.append(Group(number, FITS[rule.fit](boxes), len(boxes), number == lineage.target))
         yield FrameLabels(roster.seen, numbers, drawn, roster.ids[in_target], departures.rejoined, departures.left_view)

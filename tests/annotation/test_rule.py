@@ -177,6 +177,21 @@ def test_a_group_that_appears_far_from_where_the_target_vanished_is_not_it(has_i
     assert [frame.target for frame in labels[5:]] == [None] * 25
 
 
+def test_without_ids_a_crowd_that_walks_back_in_resumes_with_its_first_person():
+    def line(x):  # the one who leads is furthest from where the last one left
+        return {n + 1: (x + 12 * n, 20 + 70 * n) for n in range(5)}
+
+    frames = [{1: (x, 20)} for x in range(10, -20, -2)] + [line(x) for x in range(-70, 10, 2)]
+    expected = [around(people) if draw(people).any() else None for people in frames]
+    assert [frame.target for frame in label(frames, has_ids=False)] == expected
+
+
+def test_without_ids_a_far_newcomer_is_not_the_target_for_joining_a_group_that_is_near():
+    waiting = row(11, 3, 260)
+    frames = [row(1, 4, 100) | waiting] * 5 + [waiting] * 5 + [waiting | {20: (x, 100)} for x in range(400, 338, -2)]
+    assert {frame.target for frame in label(frames, has_ids=False)[5:]} == {None}
+
+
 @both_kinds
 def test_a_group_stays_whole_as_it_leaves_by_an_edge(has_ids):
     frames = [row(1, 4, 100, y, step=60) for y in range(340, 400)]
