@@ -67,7 +67,7 @@ def from_edge(boxes: Array, shape: tuple[int, int]) -> Array:
 
 def near_pairs(boxes: Array, sizes: Array, reach: float) -> Pairs:
     """The pairs whose gap is at most `reach`. A pair's person size is the larger of its two."""
-    order = np.argsort(boxes[:, 0])
+    order = boxes[:, 0].argsort()
     return Pairs(*_sweep(np.ascontiguousarray(boxes, float), order, np.ascontiguousarray(sizes, float), float(reach)))
 
 

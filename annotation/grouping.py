@@ -31,12 +31,21 @@ def _join(groups: Array, first: Array, second: Array, chosen: Array) -> Array:
     """Unite the groups at the ends of the chosen links. A group is named by its first row."""
     parents = groups.copy()
     for link in range(len(first)):
-        if chosen[link]:
+        if chosen[link] and parents[first[link]] != parents[second[link]]:
             a, b = _root(parents, first[link]), _root(parents, second[link])
             parents[max(a, b)] = min(a, b)
     for row in range(len(parents)):
         parents[row] = _root(parents, row)
     return parents
+
+
+@kernel
+def _split(inherited: Array, first: Array, second: Array) -> Array:
+    """The pieces that each group falls into. Newcomers start as one group, so up to the split gap joins them."""
+    same_group = np.empty(len(first), np.bool_)
+    for link in range(len(first)):
+        same_group[link] = inherited[first[link]] == inherited[second[link]]
+    return _join(np.arange(len(inherited)), first, second, same_group)
 
 
 def _link(roster: Roster, split_gap: float, merge_gap: float, bystanders: Collection[int]) -> _Linked:
@@ -51,17 +60,11 @@ def _link(roster: Roster, split_gap: float, merge_gap: float, bystanders: Collec
     return _Linked(roster, first, second, can_merge)
 
 
-def _split(frame: _Linked, inherited: Array) -> Array:
-    """The pieces that each group falls into. Newcomers start as one group, so up to the split gap joins them."""
-    same_group = inherited[frame.first] == inherited[frame.second]
-    return _join(np.arange(len(inherited)), frame.first, frame.second, same_group)
-
-
 def _foresee(groups: Array, ahead: Iterable[_Linked]) -> Iterator[Array]:
     """For each coming frame, the group that each of today's rows would be in if every change counted."""
     rows = np.arange(len(groups))
     for frame in ahead:
-        pieces = _split(frame, follow(groups, frame.roster.previous, NOBODY))
+        pieces = _split(follow(groups, frame.roster.previous, NOBODY), frame.first, frame.second)
         groups = _join(pieces, frame.first, frame.second, frame.can_merge)
         rows = follow(frame.roster.successors, rows, NOBODY)
         yield follow(groups, rows, NOBODY)
@@ -89,9 +92,9 @@ def find_groups(
     frames = (_link(roster, split_gap, merge_gap, bystanders) for roster in rosters)
     for frame, ahead in with_next(frames, half_second):
         inherited = follow(groups, frame.roster.previous, NOBODY)
-        pieces = _split(frame, inherited)
+        pieces = _split(inherited, frame.first, frame.second)
         groups = _join(pieces, frame.first, frame.second, frame.can_merge)
-        piece_count = np.count_nonzero(pieces == np.arange(len(pieces)))
-        if piece_count > len(set(inherited.tolist())) or (groups != pieces).any():
+        piece_count = len(set(pieces.tolist()))
+        if piece_count > len(set(inherited.tolist())) or piece_count > len(set(groups.tolist())):
             groups = _lasting(frame, inherited, pieces, groups, ahead)
         yield frame.roster, groups

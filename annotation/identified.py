@@ -49,10 +49,10 @@ def _rosters(
     row_of = np.full(len(ids), NOBODY)  # NOBODY until first seen
 
     for index, seen in enumerate(frames):
-        slots = np.searchsorted(ids, seen.ids)
+        slots = ids.searchsorted(seen.ids)
         visible = np.zeros(len(ids), bool)
         visible[slots] = True
-        for slot in np.flatnonzero(visible != was_visible):
+        for slot in (visible != was_visible).nonzero()[0]:
             coming = returns[ids[slot]]
             if not coming:  # with no next sighting, stay
                 drift[slot] = 0
@@ -64,9 +64,11 @@ def _rosters(
         boxes[slots] = seen.boxes
         sizes[slots] = person_sizes(seen.boxes, sizes[slots], shape)
 
-        rows_before, rows = rows, np.flatnonzero((row_of != NOBODY) | visible)
+        rows_before, rows = rows, ((row_of != NOBODY) | visible).nonzero()[0]
         previous = row_of[rows]
         row_of[rows] = np.arange(len(rows))
         people = np.ones(len(rows))
-        yield Roster(seen, ids[rows], boxes[rows], visible[rows], sizes[rows], people, previous, row_of[rows_before])
+        yield Roster(
+            seen, ids[rows], boxes.take(rows, 0), visible[rows], sizes[rows], people, previous, row_of[rows_before]
+        )
         was_visible = visible

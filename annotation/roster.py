@@ -31,7 +31,7 @@ class Roster:
 
 def follow(values: Array, rows: Array, missing: float) -> Array:
     """`values[rows]`, with `missing` where a row is NOBODY."""
-    return np.append(values, missing)[rows]
+    return np.concatenate((values, [missing]))[rows]
 
 
 def with_next(items: Iterable[Item], count: int) -> Iterator[tuple[Item, deque[Item]]]:
@@ -45,32 +45,41 @@ def with_next(items: Iterable[Item], count: int) -> Iterator[tuple[Item, deque[I
         yield ahead.popleft(), ahead
 
 
-@kernel
 def local_quartile(values: Array, usable: Array, neighbours: Pairs, upper: bool) -> Array:
     """For each row, a quartile of the usable values among itself and its neighbours. 0 where there is none."""
-    counts = usable.astype(np.int64)
-    for pair in range(len(neighbours.first)):
-        a, b = neighbours.first[pair], neighbours.second[pair]
-        counts[a] += usable[b]
-        counts[b] += usable[a]
-    ends = np.cumsum(counts)
-    gathered, free = np.empty(counts.sum()), ends - counts
-    for row in range(len(values)):
-        if usable[row]:
-            gathered[free[row]] = values[row]
-            free[row] += 1
-    for pair in range(len(neighbours.first)):
-        a, b = neighbours.first[pair], neighbours.second[pair]
-        for row, other in ((a, b), (b, a)):
-            if usable[other]:
-                gathered[free[row]] = values[other]
-                free[row] += 1
+    in_order = (-values if upper else values).argsort()
+    return _first_quartile(values, in_order[usable[in_order]], neighbours.first, neighbours.second)
 
-    quartiles = np.zeros(len(values))
-    for row in range(len(values)):
-        if counts[row]:
-            around = gathered[ends[row] - counts[row] : ends[row]]
-            around.sort()
-            rank = (counts[row] - 1) // 4
-            quartiles[row] = around[-1 - rank] if upper else around[rank]
+
+@kernel
+def _first_quartile(values: Array, in_order: Array, first: Array, second: Array) -> Array:
+    """The rows `in_order` offer their values to those around them, and each takes the one that is a quarter in."""
+    starts, around = _neighbourhoods(len(values), first, second)
+    offers = np.zeros(len(values), np.int64)
+    for row in in_order:
+        for place in range(starts[row], starts[row + 1]):
+            offers[around[place]] += 1
+    to_pass, quartiles = (offers - 1) // 4, np.zeros(len(values))
+    for row in in_order:
+        for place in range(starts[row], starts[row + 1]):
+            if to_pass[around[place]] == 0:
+                quartiles[around[place]] = values[row]
+            to_pass[around[place]] -= 1
     return quartiles
+
+
+@kernel
+def _neighbourhoods(rows: int, first: Array, second: Array) -> tuple[Array, Array]:
+    """Row r and its neighbours are `around[starts[r] : starts[r + 1]]`."""
+    counts = np.ones(rows, np.int64)
+    for pair in range(len(first)):
+        counts[first[pair]] += 1
+        counts[second[pair]] += 1
+    starts, around = np.zeros(rows + 1, np.int64), np.empty(counts.sum(), np.int32)
+    for row in range(rows):
+        starts[row + 1], around[starts[row]] = starts[row] + counts[row], row
+    for pair in range(len(first)):
+        for row, other in ((first[pair], second[pair]), (second[pair], first[pair])):
+            counts[row] -= 1
+            around[starts[row] + counts[row]] = other
+    return starts, around

@@ -9,7 +9,6 @@ from annotation.boxes import Array, kernel
 
 COLUMNS = 7
 _ID, _LEFT, _TOP, _RIGHT, _BOTTOM, _PIXELS, _OUTLINE = range(COLUMNS)
-_RUN = 256  # pixels tested for emptiness at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +61,9 @@ def find_contours(mask: Array) -> Sightings:
     count, numbers = cv2.connectedComponents(people, connectivity=8)
     interior = cv2.erode(people, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)), borderValue=0)
     table = _measure(numbers, count - 1)
-    table[:, _OUTLINE] = np.bincount(numbers[people > interior], minlength=count)
+    table[:, _OUTLINE] = np.bincount(numbers[people > interior], minlength=count)[1:]
     table[:, _LEFT : _BOTTOM + 1] += np.array([left, top, left, top], np.int32)
-    return Sightings(table[1:])
+    return Sightings(table)
 
 
 def find_sightings(mask: Array, has_ids: bool) -> Sightings:
@@ -72,30 +71,41 @@ def find_sightings(mask: Array, has_ids: bool) -> Sightings:
 
 
 @kernel
-def _is_empty(row: Array) -> bool:
-    bits = row.dtype.type(0)
-    for x in range(len(row)):  # with no early exit, so that it vectorises
-        bits |= row[x]
-    return bits == 0
+def _find_runs(row: Array, changes: Array, starts: Array) -> int:
+    """Fills `starts` with each place where the value changes, and then the row's end. Returns how many change.
+
+    `changes` is room for a flag a pixel, in whole words. Unsigned indices spare numba a test for negative ones.
+    """
+    changes[0] = row[0] != 0
+    for x in range(len(row) - 1):
+        changes[x + 1] = row[x + 1] != row[x]
+    count, words = np.uint64(0), changes.view(np.uint64)
+    for word in range(len(words)):
+        if words[word]:
+            for x in range(8 * word, 8 * word + 8):  # with no branch, since it would often be mispredicted
+                starts[count] = x
+                count += changes[np.uint64(x)]
+    starts[count] = len(row)
+    return int(np.int64(count))
 
 
 @kernel
 def _measure(ids: Array, highest: int) -> Array:
+    """A row for each id from 1 to `highest`."""
     height, width = ids.shape
     table = np.zeros((highest + 1, COLUMNS), np.int32)
+    table[:, _ID], table[:, _LEFT], table[:, _TOP] = np.arange(highest + 1), width, height
+    changes, starts = np.zeros(width // 8 * 8 + 8, np.uint8), np.empty(width + 1, np.int32)
     for y in range(height):
-        for start in range(0, width, _RUN):
-            end = min(start + _RUN, width)
-            if _is_empty(ids[y, start:end]):
-                continue
-            for x in range(start, end):
-                person = ids[y, x]
-                if person == 0:
-                    continue
-                if table[person, _PIXELS] == 0:
-                    table[person, _ID], table[person, _LEFT], table[person, _TOP] = person, x, y
-                table[person, _LEFT] = min(table[person, _LEFT], x)
-                table[person, _RIGHT] = max(table[person, _RIGHT], x + 1)
-                table[person, _BOTTOM] = y + 1
-                table[person, _PIXELS] += 1
-    return table
+        bits = ids.dtype.type(0)
+        for x in range(width):  # with no early exit, so that it vectorises
+            bits |= ids[y, x]
+        for run in range(_find_runs(ids[y], changes, starts) if bits else 0):
+            left, right = starts[run], starts[run + 1]
+            person = np.uint64(ids[y, np.uint64(left)])
+            table[person, _LEFT] = min(table[person, _LEFT], left)
+            table[person, _TOP] = min(table[person, _TOP], y)
+            table[person, _RIGHT] = max(table[person, _RIGHT], right)
+            table[person, _BOTTOM] = y + 1
+            table[person, _PIXELS] += right - left
+    return table[1:]

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from uuct_sim.compiled import Array, i32, kernel
+from uuct_sim.compiled import Array, i32, kernel, u64
 from uuct_sim.errors import UuctError
 
 Colour = tuple[int, int, int]
+_BLOCK = 128  # pixels tested for sameness at once
 
 
 def spell(colour: Colour) -> str:
@@ -42,19 +43,34 @@ class ColourTable:
     def look_up(self, image: Array) -> tuple[Array, Colour | None]:
         """The ids, with 0 for a colour that is not in the table; and one such colour, if there is any."""
         ids = np.empty(image.shape[:2], self._type)
-        unknown = _look_up(image.reshape(-1, image.shape[2]), self._codes, self._ids, ids.reshape(-1))
+        unknown = _look_up(image.reshape(-1), image.shape[2], self._codes, self._ids, ids.reshape(-1))
         return ids, None if unknown < 0 else _colour(unknown)
 
 
 @kernel
-def _look_up(pixels: Array, codes: Array, ids: Array, out: Array) -> int:
+def _repeats(data: Array, start: int, length: int, channels: int) -> bool:
+    """Whether each pixel in these bytes is the same as the one before it."""
+    differences = 0
+    for place in range(start, start + length):  # with no early exit, so that it vectorises
+        differences |= data[u64(place)] ^ data[u64(place - channels)]
+    return differences == 0
+
+
+@kernel
+def _look_up(data: Array, channels: int, codes: Array, ids: Array, out: Array) -> int:
     last_code, last_id, unknown = -1, 0, -1
-    for i in range(len(pixels)):
-        code = i32(pixels[i, 0]) | i32(pixels[i, 1]) << 8 | i32(pixels[i, 2]) << 16
-        if code != last_code:
-            place = np.searchsorted(codes[:-1], code)
-            last_code, last_id = code, ids[place]
-            if codes[place] != code:
-                last_id, unknown = 0, code
-        out[i] = last_id
+    for start in range(0, len(out), _BLOCK):
+        end = min(start + _BLOCK, len(out))
+        if start and _repeats(data, start * channels, (end - start) * channels, channels):
+            out[start:end] = last_id
+            continue
+        for pixel in range(start, end):
+            first = u64(pixel * channels)
+            code = i32(data[first]) | i32(data[first + u64(1)]) << 8 | i32(data[first + u64(2)]) << 16
+            if code != last_code:
+                place = np.searchsorted(codes[:-1], code)
+                last_code, last_id = code, ids[place]
+                if codes[place] != code:
+                    last_id, unknown = 0, code
+            out[u64(pixel)] = last_id
     return unknown

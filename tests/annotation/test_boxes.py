@@ -7,6 +7,7 @@ from scipy import ndimage
 from annotation import find_contours, find_people, iou
 from annotation.boxes import near_pairs
 from annotation.fit import balanced, cover
+from annotation.roster import local_quartile
 from tests.annotation.drawn import draw, label, label_masks, row
 
 
@@ -28,7 +29,9 @@ def test_people_match_scipy_on_random_masks(dtype):
     rng = np.random.default_rng(0)
     for _ in range(20):
         shape = rng.integers(1, 200, 2)
-        mask = (rng.integers(1, 255, shape) * (rng.random(shape) < 0.01)).astype(dtype)
+        mask = (rng.integers(1, rng.choice([3, 255]), shape) * (rng.random(shape) < rng.choice([0.01, 1]))).astype(
+            dtype
+        )
         seen, found = find_people(mask), ndimage.find_objects(mask)
         assert seen.ids.tolist() == [number for number, where in enumerate(found, 1) if where]
         assert seen.boxes.tolist() == [[x.start, y.start, x.stop, y.stop] for y, x in filter(None, found)]
@@ -83,6 +86,17 @@ def test_near_pairs_match_brute_force():
                 expected[a, b] = gap / max(sizes[a], sizes[b])
         found = {(min(a, b), max(a, b)): gap for a, b, gap in zip(*near_pairs(boxes, sizes, 3), strict=True)}
         assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("upper", [False, True])
+def test_local_quartiles_match_sorting_each_neighbourhood(upper):
+    rng = np.random.default_rng(4)
+    boxes = random_boxes(rng, 80, 8) + np.tile(rng.integers(0, 70, (80, 2)), 2)
+    values, usable, pairs = rng.integers(1, 30, 80) * 1.0, rng.random(80) < 0.6, near_pairs(boxes, np.ones(80), 6)
+    near = np.eye(80, dtype=bool)
+    near[pairs.first, pairs.second] = near[pairs.second, pairs.first] = True
+    around = [sorted(values[rows & usable], reverse=upper) or [0] for rows in near]
+    assert local_quartile(values, usable, pairs, upper).tolist() == [some[(len(some) - 1) // 4] for some in around]
 
 
 def test_cover_maximises_every_iou_among_covering_boxes():

@@ -4,8 +4,9 @@ import logging
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from uuct_sim.storage import files, tables
 from uuct_sim.storage.info import AnnotationSettings, write_info
 from uuct_sim.storage.sequence import Sequence
 
+FRAMES_AT_ONCE = 32
 log = logging.getLogger(__name__)
 
 
@@ -75,29 +77,29 @@ def write_labels(
     """Returns the target's boxes and the attributes. Old label files stay whole until the new ones are complete."""
     rule, motion = rule_for(settings, footage.shape, footage.bystanders), footage.motion
     frames = label_frames(sightings, footage.shape, footage.fps, has_ids=footage.has_ids, rule=rule)
-    boxes, to_preview, previewed = [], preview_frames(footage.frames), {}
+    boxes, to_preview, previewed = list[Box | None](), preview_frames(footage.frames), {}
     bystanders, intruders = np.array(footage.bystanders if footage.has_ids else ()), np.zeros(footage.frames, int)
 
     with ExitStack() as drafts, ThreadPoolExecutor(1) as background:
         pictures = background.submit(thumbnails, footage.layers, footage.shape, to_preview)
         paths = {name: drafts.enter_context(files.replacing(folder / name)) for name in footage.label_files}
         with ExitStack() as opened:
-            texts = {}
-            for name in (name for name in paths if name != files.PREVIEW):
-                texts[name] = opened.enter_context(paths[name].open("w", encoding="ascii", newline="\n"))
-                texts[name].write(tables.HEADERS[name])
-            for index, labels in enumerate(progress_bar("labelling", footage.frames, progress, frames)):
-                for name, rows in tables.label_rows(index, labels).items():
+            texts = {name: opened.enter_context(_table(name, paths[name])) for name in paths if name != files.PREVIEW}
+            bar = opened.enter_context(progress_bar("labelling", footage.frames, progress))
+            while batch := list(islice(frames, FRAMES_AT_ONCE)):
+                for name, rows in tables.label_rows(len(boxes), *batch).items():
                     texts[name].write(rows)
-                boxes.append(labels.target)
-                if motion is not None:
-                    motion.observe(index, labels)
-                    if boxes[-1] is None and files.ABSENCE in texts:
-                        texts[files.ABSENCE].write(tables.absence_row(index, motion.why_unseen))
-                if len(bystanders):
-                    intruders[index] = count_intruders(labels.people, bystanders, boxes[-1])
-                if index in to_preview:
-                    previewed[index] = labels
+                for index, labels in enumerate(batch, len(boxes)):
+                    boxes.append(labels.target)
+                    if motion is not None:
+                        motion.observe(index, labels)
+                        if boxes[-1] is None and files.ABSENCE in texts:
+                            texts[files.ABSENCE].write(tables.absence_row(index, motion.why_unseen))
+                    if len(bystanders):
+                        intruders[index] = count_intruders(labels.people, bystanders, boxes[-1])
+                    if index in to_preview:
+                        previewed[index] = labels
+                bar.update(len(batch))
         paths[files.PREVIEW].write_bytes(contact_sheet(pictures.result(), footage.shape, previewed))
 
     if boxes[0] is None:
@@ -114,6 +116,13 @@ def write_labels(
         intruders=intruders,
         brightness=_brightness(pictures.result()) if "rgb" in footage.layers else None,
     )
+
+
+def _table(name: str, path: Path) -> TextIO:
+    """Open, with its header written."""
+    text = path.open("w", encoding="ascii", newline="\n")
+    text.write(tables.HEADERS[name])
+    return text
 
 
 def _brightness(pictures: dict[int, list[Array]]) -> float:

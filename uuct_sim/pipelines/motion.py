@@ -13,6 +13,8 @@ from uuct_sim.storage import files, tables
 from uuct_sim.storage.sequence import Sequence
 
 NOISY_SPAN = 0.3  # seconds over which speed is measured where positions come from depth, and so tremble
+_ID, _X, _Y, _Z, _TRUNCATED, _SCREENED = range(6)  # columns of the positions
+_NO_ROWS = np.zeros((0, 6))
 
 
 def _among(ids: Array, sorted_ids: Array) -> Array:
@@ -37,44 +39,47 @@ class Motion:
         self.screened = np.zeros(info.frames) if info.has_whole_people and positions.exists() else None
         more = ("truncated", "screened") * info.has_whole_people
         self._positions = tables.read_positions(positions, info.frames, more) if positions.exists() else iter(())
-        self._crowd = np.array([person.id for person in info.people if person.role == "crowd"])
+        self._crowd = np.sort([person.id for person in info.people if person.role == "crowd"])
         self.why_unseen = "unknown"  # if the target is absent in the frame last observed
         span = max(round(NOISY_SPAN * info.fps), 1) if info.positions == "depth" else 1
         self._recent: deque[Array] = deque(maxlen=span + 1)
 
     def observe(self, index: int, labels: FrameLabels) -> None:
-        rows = next(self._positions, np.zeros((0, 4)))
+        rows = next(self._positions, _NO_ROWS)
+        if self._info.has_ids:
+            members = _among(rows[:, _ID], labels.target_ids)
+        else:
+            members = self._within(labels.target, rows[:, _X : _Z + 1], index)
         if self.screened is not None:
-            self.screened[index] = self._observe_hiding(rows, labels)
-        self._recent.append(rows[:, :4])
-        if len(self._recent) != self._recent.maxlen:
-            return
+            # Until somebody has been seen there is no target, and any of the crowd could become it.
+            candidates = members if len(labels.target_ids) else _among(rows[:, _ID], self._crowd)
+            shares = rows[:, _SCREENED][candidates & (rows[:, _TRUNCATED] != 1)].tolist()
+            self.why_unseen = "hidden" if shares else "out of view"
+            self.screened[index] = sum(shares) / max(len(shares), 1)
+        self._recent.append(rows)
+        if len(self._recent) == self._recent.maxlen:
+            self.speeds[index] = self._speed(index, members)
+
+    def _speed(self, index: int, members: Array) -> float:
         before, now = self._recent[0], self._recent[-1]
         seconds = self._times[index] - self._times[index + 1 - len(self._recent)]
         if seconds <= 0:  # a repeated frame
-            self.speeds[index] = self.speeds[index - 1]
-            return
-        if not np.array_equal(before[:, 0], now[:, 0]):
-            _, rows_before, rows_now = np.intersect1d(before[:, 0], now[:, 0], return_indices=True)
-            before, now = before[rows_before], now[rows_now]
-        if self._info.has_ids:
-            members = _among(now[:, 0], labels.target_ids)
-        else:
-            members = self._within(labels.target, now[:, 1:], index)
-        if members.any():
-            steps = (now - before)[members]
-            self.speeds[index] = statistics.median(np.hypot(steps[:, 1], steps[:, 2]).tolist()) / seconds
-
-    def _observe_hiding(self, rows: Array, labels: FrameLabels) -> float:
-        # Until somebody has been seen there is no target, and any of the crowd could become it.
-        members = labels.target_ids if len(labels.target_ids) else self._crowd
-        screened = rows[_among(rows[:, 0], members) & (rows[:, 4] != 1), 5]
-        self.why_unseen = "hidden" if len(screened) else "out of view"
-        return float(screened.sum()) / max(len(screened), 1)
+            return self.speeds[index - 1]
+        if before[:, _ID].tobytes() != now[:, _ID].tobytes():
+            _, rows_before, rows_now = np.intersect1d(before[:, _ID], now[:, _ID], return_indices=True)
+            before, now, members = before[rows_before], now[rows_now], members[rows_now]
+        steps = np.hypot(now[:, _X] - before[:, _X], now[:, _Y] - before[:, _Y])[members].tolist()
+        return statistics.median(steps) / seconds if steps else np.nan
 
     def _within(self, box: Box | None, positions: Array, index: int) -> Array:
         """Without ids, the target's members are those who project into its box."""
-        if box is None or self.places is None or self.quaternions is None or self._info.intrinsics is None:
+        if (
+            box is None
+            or not len(positions)
+            or self.places is None
+            or self.quaternions is None
+            or self._info.intrinsics is None
+        ):
             return np.zeros(len(positions), bool)
         camera = Pose.from_quaternion(self.places[index], self.quaternions[index])
         return self._info.intrinsics.shows_within(camera, chests(positions), box)

@@ -2,17 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from itertools import islice
+from operator import methodcaller
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
-from annotation import Box, FrameLabels
+from annotation import Box, FrameLabels, Sightings
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.frame import EXTENT_COLUMNS, Frame
 from uuct_sim.storage import files
 from uuct_sim.storage.numbers import as_lines
+
+if TYPE_CHECKING:
+    import pandas as pd  # on first use only, since labelling a sequence would wait longer for it than for its tables
 
 HEADERS = {
     files.CAMERA: "frame,time,x,y,z,qw,qx,qy,qz\n",
@@ -30,8 +36,8 @@ _MAY_BE_EMPTY = {"full_x", "full_y", "full_w", "full_h", "truncated", "head_x", 
 _CHUNK_ROWS = 200_000
 
 
-def _stored(box: Box) -> str:
-    return f"{box.left + 1},{box.top + 1},{box.width},{box.height}"
+def _stored(box: Box | None) -> str:
+    return f"{box.left + 1},{box.top + 1},{box.width},{box.height}" if box else "0,0,0,0"
 
 
 def header(name: str, layers: list[files.Layer], has_extents: bool = False) -> str:
@@ -60,24 +66,24 @@ def extent_rows(first_columns: Array, decimals: list[int], extents: Array) -> st
     return as_lines(np.column_stack([first_columns, *stored]), [*decimals, *_STORED_EXTENTS.values()])
 
 
-def label_rows(index: int, labels: FrameLabels) -> dict[str, str]:
-    """One frame's lines for each label file."""
-    seen, boxes, target = labels.people, labels.people.boxes, labels.target
-    people = np.column_stack(
-        [
-            np.full(len(seen), index + 1),
-            seen.ids,
-            boxes[:, :2] + 1,
-            boxes[:, 2:] - boxes[:, :2],
-            seen.pixels,
-            labels.group_numbers,
-        ]
-    )
+def label_rows(first_index: int, *frames: FrameLabels) -> dict[str, str]:
+    """The lines of consecutive frames for each label file. Many frames at once are much quicker."""
+    seen = Sightings(np.concatenate([labels.people.table for labels in frames]))
+    numbers = range(first_index + 1, first_index + 1 + len(frames))
+    people = [
+        np.repeat(numbers, [len(labels.people) for labels in frames]),
+        seen.ids,
+        seen.boxes[:, :2] + 1,
+        seen.boxes[:, 2:] - seen.boxes[:, :2],
+        seen.pixels,
+        np.concatenate([labels.group_numbers for labels in frames]),
+    ]
     return {
-        files.TARGET: f"{_stored(target)}\n" if target else "0,0,0,0\n",
-        files.PEOPLE: as_lines(people),
+        files.TARGET: "".join(f"{_stored(labels.target)}\n" for labels in frames),
+        files.PEOPLE: as_lines(np.column_stack(people)),
         files.GROUPS: "".join(
-            f"{index + 1},{group.number},{_stored(group.box)},{group.members},{group.is_target:d}\n"
+            f"{number},{group.number},{_stored(group.box)},{group.members},{group.is_target:d}\n"
+            for number, labels in zip(numbers, frames, strict=True)
             for group in labels.groups
         ),
     }
@@ -94,12 +100,14 @@ def _reading(path: Path, expected: str) -> Iterator[None]:
     except FileNotFoundError:
         raise UuctError(f"{path} is missing.") from None
     except ValueError as error:
-        cause = str(error).strip().splitlines()[0]
+        cause = str(error).strip().splitlines()[0].partition(" at row")[0]  # numpy counts from the start of a chunk
         raise UuctError(f"{path} is not a comma-separated table of {expected} ({cause}).") from None
 
 
-def read_chunks(path: Path, dtype: type, title: str = "") -> Iterator[pd.DataFrame]:
+def read_chunks(path: Path, dtype: type, title: str = "") -> Iterator["pd.DataFrame"]:
     """The format's columns, or those of `title`, found by name, with no value missing."""
+    import pandas as pd
+
     expected = (title or HEADERS[path.name]).strip()
     columns = expected.split(",")
     with _reading(path, expected), pd.read_csv(path, dtype=dtype, usecols=columns, chunksize=_CHUNK_ROWS) as chunks:
@@ -111,22 +119,48 @@ def read_chunks(path: Path, dtype: type, title: str = "") -> Iterator[pd.DataFra
             yield chunk
 
 
-def _row_a_frame(path: Path, frames: int, title: str = "") -> pd.DataFrame:
-    table = pd.concat(read_chunks(path, float, title), ignore_index=True)
-    if not np.array_equal(table["frame"], np.arange(frames)):
+@lru_cache
+def _number_or_nan(cell: str) -> float:
+    return float(cell or "nan")
+
+
+def _read_arrays(path: Path, title: str) -> Iterator[Array]:
+    """As `read_chunks`, without pandas. The first column is the frame."""
+    columns = title.strip().split(",")
+    with _reading(path, title.strip()), path.open(encoding="utf-8-sig") as file:
+        names = [name.strip(' "\n') for name in next(filter(str.strip, file), "").split(",")]
+        if lacking := [name for name in columns if name not in names]:
+            raise ValueError(f"it has no column {lacking[0]}")
+        places, needed = list(map(names.index, columns)), [name not in _MAY_BE_EMPTY for name in columns]
+        converters: Any = {names.index(name): _number_or_nan for name in _MAY_BE_EMPTY.intersection(columns)}
+        rows = filter(methodcaller("strip", ", \n"), file)
+        while lines := list(islice(rows, _CHUNK_ROWS)):
+            chunk = np.loadtxt(
+                lines, comments=None, delimiter=",", converters=converters, usecols=places, ndmin=2, quotechar='"'
+            )
+            if not np.isfinite(chunk[:, needed]).all():
+                raise ValueError("a value is missing")
+            chunk[:, 0] -= 1
+            yield chunk
+
+
+def _row_a_frame(path: Path, frames: int, title: str) -> Array:
+    """The columns after the frame's."""
+    table = np.concatenate(list(_read_arrays(path, title)) or [np.zeros((0, 1))])
+    if not np.array_equal(table[:, 0], np.arange(frames)):
         raise UuctError(f"{path} should have one row for each of {frames} frames, in order.")
-    return table
+    return table[:, 1:]
 
 
 def read_checksums(path: Path, frames: int, layers: list[files.Layer]) -> Array:
     """[frame][layer]."""
-    return _row_a_frame(path, frames, header(files.CHECKSUMS, layers))[layers].to_numpy(np.int64)
+    return _row_a_frame(path, frames, header(files.CHECKSUMS, layers)).astype(np.int64)
 
 
 def read_camera(path: Path, frames: int) -> tuple[Array, Array, Array]:
     """Each frame's time, place and quaternion."""
-    table = _row_a_frame(path, frames)
-    return table["time"].to_numpy(), table[["x", "y", "z"]].to_numpy(), table[["qw", "qx", "qy", "qz"]].to_numpy()
+    table = _row_a_frame(path, frames, HEADERS[files.CAMERA])
+    return table[:, 0], table[:, 1:4], table[:, 4:]
 
 
 def verify(path: Path) -> None:
@@ -135,8 +169,10 @@ def verify(path: Path) -> None:
         pass
 
 
-def read_boxes(path: Path) -> pd.DataFrame:
+def read_boxes(path: Path) -> "pd.DataFrame":
     """`people.csv` or `groups.csv`, with left, top, right and bottom in place of x, y, w and h."""
+    import pandas as pd
+
     table = pd.concat(read_chunks(path, int), ignore_index=True)
     table[["x", "y"]] -= 1
     table[["w", "h"]] += table[["x", "y"]].to_numpy()
@@ -144,6 +180,8 @@ def read_boxes(path: Path) -> pd.DataFrame:
 
 
 def read_target(path: Path, frames: int) -> list[Box | None]:
+    import pandas as pd
+
     with _reading(path, "x,y,w,h"):
         rows = pd.read_csv(path, header=None, dtype=int).to_numpy().tolist()
         boxes = [Box(x - 1, y - 1, x - 1 + w, y - 1 + h) if w and h else None for x, y, w, h in rows]
@@ -152,7 +190,7 @@ def read_target(path: Path, frames: int) -> list[Box | None]:
     return boxes
 
 
-def read_extents(path: Path) -> Iterator[pd.DataFrame]:
+def read_extents(path: Path) -> Iterator["pd.DataFrame"]:
     """Pieces of `positions.csv`, with the columns frame, id and `EXTENT_COLUMNS`."""
     for chunk in read_chunks(path, float, f"frame,id,{EXTENTS_HEADER}"):
         chunk.columns = ["frame", "id", *EXTENT_COLUMNS]
@@ -165,14 +203,14 @@ def read_extents(path: Path) -> Iterator[pd.DataFrame]:
 def read_positions(path: Path, frames: int, more: tuple[str, ...] = ()) -> Iterator[Array]:
     """For each frame, rows of id, x, y, z and any `more` columns. The file is never in memory whole."""
     index, waiting = 0, np.zeros((0, 5 + len(more)))
-    for chunk in read_chunks(path, float, ",".join([HEADERS[files.POSITIONS].strip(), *more])):
-        waiting = np.vstack([waiting, chunk.to_numpy(float)])
+    for chunk in _read_arrays(path, ",".join([HEADERS[files.POSITIONS].strip(), *more])):
+        waiting = np.vstack([waiting, chunk])
         numbers = np.ascontiguousarray(waiting[:, 0])
         if (np.diff(numbers, prepend=index) < 0).any():
             raise UuctError(f"{path} is not in the order of its frames.")
         start = 0
         while len(numbers) and index < min(numbers[-1], frames):  # the last frame may go on in the next chunk
-            end = int(np.searchsorted(numbers, index, "right"))
+            end = int(numbers.searchsorted(index, "right"))
             yield waiting[start:end, 1:]
             start, index = end, index + 1
         waiting = waiting[start:]
