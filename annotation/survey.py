@@ -7,12 +7,14 @@ import numpy as np
 
 from annotation.anonymous import THICKNESS_TO_SIZE
 from annotation.boxes import Array, areas, kernel, longer_sides
+from annotation.fit import cover
 from annotation.sightings import Sightings
 
 SCATTERED_FILL = 0.05  # of its box; people fill far more, unless nearly hidden
 CROWD_SPAN = 2.5  # a box this many person sizes long holds more than one person
 FEWEST_EDGES = 8
 FEWEST_SCATTERED = 8
+FEWEST_SHADES = 4  # fewer values that are strewn all over are classes of things, not blends
 
 
 @dataclass
@@ -24,6 +26,7 @@ class Survey:
     frames: Counter[int] = field(default_factory=Counter)
     spread: Counter[int] = field(default_factory=Counter)
     flooding: Counter[int] = field(default_factory=Counter)
+    pixels: Counter[int] = field(default_factory=Counter)
     interior: Counter[int] = field(default_factory=Counter)  # pixels whose neighbours are all alike
 
     def see(self, mask: Array, seen: Sightings) -> None:
@@ -31,7 +34,7 @@ class Survey:
         self.totals["frames"] += 1
         if len(seen) == 0:
             return
-        (left, top), (right, bottom) = seen.boxes[:, :2].min(axis=0), seen.boxes[:, 2:].max(axis=0)
+        left, top, right, bottom = cover(seen.boxes)
         outlines, edges, ramps = _edges(np.pad(mask[top:bottom, left:right], 1), int(seen.ids[-1]))
         outlines, box_areas = outlines[seen.ids], areas(seen.boxes)
         scattered = int(np.count_nonzero(seen.pixels < SCATTERED_FILL * box_areas))
@@ -42,6 +45,7 @@ class Survey:
         sizes = THICKNESS_TO_SIZE * np.maximum(seen.pixels / outlines, seen.pixels.sum() / outlines.sum())
         self.spread.update(seen.ids[longer_sides(seen.boxes) > CROWD_SPAN * sizes].tolist())
         self.flooding.update(seen.ids[(seen.pixels > mask.size / 2) & (box_areas == mask.size)].tolist())
+        self.pixels.update(dict(zip(seen.ids.tolist(), seen.pixels.tolist(), strict=True)))
         self.interior.update(dict(zip(seen.ids.tolist(), (seen.pixels - outlines).tolist(), strict=True)))
 
     def __add__(self, other: "Survey") -> "Survey":
@@ -52,7 +56,7 @@ class Survey:
         """Whether most edges climb through values in between, or most values are strewn all over."""
         ramping = self.totals["ramps"] > max(self.totals["edges"] / 2, FEWEST_EDGES)
         strewn = self.totals["scattered"] > max(self.totals["sightings"] / 2, FEWEST_SCATTERED)
-        return len(self.frames) > 1 and (ramping or strewn)
+        return (ramping and len(self.frames) > 1) or (strewn and len(self.frames) >= FEWEST_SHADES)
 
     @property
     def one_solid_value(self) -> bool:
@@ -62,6 +66,11 @@ class Survey:
     @property
     def one_person_each(self) -> bool:
         return all(self.spread[value] <= frames / 5 for value, frames in self.frames.items())
+
+    @property
+    def crowds(self) -> list[int]:
+        """The values that spread like a crowd in most of their frames, largest first."""
+        return [value for value, _ in self.pixels.most_common() if self.spread[value] > self.frames[value] / 2]
 
     @property
     def lacks_background(self) -> bool:

@@ -89,6 +89,7 @@ def flip_a_bit(path):
         ("seg/000012.png", flip_a_bit, "000012.png is damaged"),
         ("seg/000012.png", lambda path: Image.open(path).resize((32, 18)).save(path), "is 32x18"),
         ("seg/000012.png", lambda path: Image.open(path).convert("RGB").save(path), "saved again as RGB PNG"),
+        ("seg/000012.png", lambda path: Image.open(path).remap_palette(range(8, -1, -1)).save(path), "another order"),
         ("camera.csv", lambda path: path.write_text(path.read_text()[:500]), "camera.csv"),
         ("positions.csv", lambda path: path.write_text(path.read_text() + "40,9,oops,0,0\n"), "positions.csv"),
     ],

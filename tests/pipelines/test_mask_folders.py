@@ -1,3 +1,4 @@
+import io
 import json
 
 import cv2
@@ -10,6 +11,8 @@ import uuct_sim
 from tests.annotation.drawn import draw, row
 from tests.helpers import contents
 from uuct_sim import UuctError
+from uuct_sim.pipelines import masks as mask_pipeline
+from uuct_sim.storage import decoding, images, mask_files
 
 SHAPE, PERSON, SCENERY = (160, 400), (153, 108, 6), (55, 181, 57)
 MASKS = [draw(row(1, 4, 20 + 3 * n, 60) | row(9, 2, 340, 20), SHAPE).astype(np.uint8) for n in range(12)]
@@ -52,13 +55,19 @@ KINDS = {
     "palette": (with_palette, "each"),
     "16-bit": (lambda mask: Image.fromarray(mask.astype(np.uint16) * 1000), "each"),
     "black and white": (lambda mask: Image.fromarray(255 * mask.clip(0, 1)), "shared"),
+    "black and white in a palette": (lambda mask: with_palette(255 * mask.clip(0, 1)), "shared"),
     "1-bit": (lambda mask: Image.fromarray(mask > 0), "shared"),
     "grey saved as RGB": (lambda mask: Image.fromarray(255 * mask.clip(0, 1)).convert("RGB"), "shared"),
     "RGB": (in_colour, "shared"),
     "RGBA": (with_alpha, "shared"),
     "colours in a palette": (lambda mask: in_colour(mask).quantize(2), "shared"),
 }
-UNSAVEABLE = {("16-bit", "bmp"), ("palette", "ppm"), ("colours in a palette", "ppm")}
+UNSAVEABLE = {
+    ("16-bit", "bmp"),
+    ("palette", "ppm"),
+    ("colours in a palette", "ppm"),
+    ("black and white in a palette", "ppm"),
+}
 
 
 @pytest.mark.parametrize(
@@ -124,6 +133,60 @@ def test_several_colours_are_people_only_if_each_is_one_person(tmp_path):
     assert (kinds.boxes, description(kinds)["segmentation"]) == (BOXES, "shared")
 
 
+def outlined(mask):
+    """With 255 around each person, and in a patch beside them."""
+    void = (cv2.dilate(mask, np.ones((5, 5))) > 0) | (draw({1: (120, 100)}, SHAPE) > 0)
+    return np.where(mask > 0, mask, 255 * void).astype(np.uint8)
+
+
+@pytest.mark.parametrize(("highest", "segmentation"), [(10, "each"), (1, "shared")])
+def test_a_palettes_void_is_nobody(tmp_path, caplog, highest, segmentation):
+    labels = annotate(save(tmp_path / "masks", lambda mask: with_palette(outlined(mask.clip(0, highest)))))
+    assert (labels.boxes, description(labels)["segmentation"]) == (BOXES, segmentation)
+    assert "255 is left out as void" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda mask: Image.open(io.BytesIO(images.encode_ids(np.where(mask == 1, 255, mask).astype(np.uint8)))),
+        lambda mask: with_palette(-mask),
+    ],
+    ids=["our palette", "ids that reach it"],
+)
+def test_255_is_a_person_where_it_cannot_be_void(tmp_path, caplog, convert):
+    assert annotate(save(tmp_path / "masks", convert)).boxes == BOXES
+    assert "void" not in caplog.text
+
+
+def test_one_value_that_is_no_person_is_pointed_out(tmp_path, caplog):
+    annotate(save(tmp_path / "masks", lambda mask: Image.fromarray(mask | draw({99: (0, 150, 400, 1)}, SHAPE))))
+    assert "99 spreads over much more than one person" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "value", "message"),
+    [
+        (mask_files, "MOST_FRAMES", 11, "over 11 masks"),
+        (mask_pipeline, "MOST_PEOPLE", 5, r"1\.png there are over 5 ids or contours"),
+        (decoding, "MOST_PIXELS", 63_999, "is 400x160. The limit is 63,999 pixels"),
+        (decoding, "LARGEST_BYTES", 50, "the limit is 50 bytes"),
+    ],
+)
+@pytest.mark.parametrize("kind", ["grey", "black and white"])
+def test_masks_past_a_limit_are_refused(tmp_path, monkeypatch, kind, module, limit, value, message):
+    monkeypatch.setattr(module, limit, value)
+    with pytest.raises(UuctError, match=message):
+        annotate(save(tmp_path / "masks", KINDS[kind][0]))
+
+
+def test_ids_in_16_bit_colour_are_not_cut_to_8(tmp_path):
+    (tmp_path / "masks").mkdir()
+    cv2.imwrite(str(tmp_path / "masks/1.png"), cv2.merge([MASKS[0].astype(np.uint16) * 100] * 3))
+    with pytest.raises(UuctError, match="several channels of 16 bits"):
+        annotate(tmp_path / "masks")
+
+
 def smooth(mask):
     return cv2.GaussianBlur(mask, (5, 5), 0.8)
 
@@ -170,7 +233,9 @@ def renumbered(mask):
         (lambda mask: Image.fromarray(mask == 0), [], "value 255 fills most"),
         (lambda mask: Image.fromarray(0 * mask), [], "is empty"),
         (lambda mask: Image.fromarray(np.indices(SHAPE, np.uint16)[0] + 900), [], "hardly any 0"),
+        (lambda mask: with_palette(mask - 1), [], "index 255 fills most"),
         (renumbered, [], "palette changes"),
+        (lambda mask: Image.fromarray((mask > 0) * (1 + mask % 2)), [], "the values are classes, not ids"),
     ],
 )
 def test_masks_that_would_be_misread_are_refused(tmp_path, convert, colours, message):

@@ -1,5 +1,6 @@
 import io
 import json
+import zlib
 from pathlib import Path
 
 import cv2
@@ -11,7 +12,7 @@ import uuct_sim
 from annotation import Box, find_people, label_frames
 from uuct_sim import UuctError
 from uuct_sim.storage import images, tables
-from uuct_sim.storage.decoding import open_image
+from uuct_sim.storage.decoding import open_image, open_pixels
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "version-1"
 
@@ -47,6 +48,13 @@ def test_positions_come_frame_by_frame_across_chunks_and_gaps(tmp_path, monkeypa
     path = tmp_path / "positions.csv"
     path.write_text("id,frame,x,y,z,more\n1,1,0,0,0,a\n2,1,0,0,0,b\n\n1,3,0,0,0,c\n2,4,0,0,0,d\n3,4,0,0,0,e\n")
     assert [rows[:, 0].tolist() for rows in tables.read_positions(path, 5)] == [[1, 2], [], [1], [2, 3], []]
+
+
+def test_positions_read_the_same_from_a_spreadsheet(tmp_path):
+    path = tmp_path / "positions.csv"
+    path.write_bytes(b'\xef\xbb\xbf"frame",id,x,y,z,truncated\r\n1,"7",1E-3,0,0,\r\n,,,,,\r\n')
+    (rows,) = tables.read_positions(path, 1, ("truncated",))
+    np.testing.assert_array_equal(rows, [[7, 0.001, 0, 0, np.nan]])
 
 
 def test_a_stored_version_1_sequence_opens_whole():
@@ -85,6 +93,27 @@ def test_pngs_decode_as_pillow_decodes_them(tmp_path, mode):
         ours, theirs = open_image(path), Image.open(path)
         assert (ours.mode, ours.getpalette()) == (theirs.mode, theirs.getpalette())
         assert np.array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("method", ["NONE", "SUB", "UP", "AVG", "PAETH"])
+def test_every_png_filter_is_undone(tmp_path, method):
+    rng, path = np.random.default_rng(0), tmp_path / "image.png"
+    for shape, dtype in (((9, 14), np.uint8), ((9, 14), np.uint16), ((9, 14, 3), np.uint8), ((9, 14, 4), np.uint8)):
+        noise = rng.integers(0, np.iinfo(dtype).max, shape, dtype, endpoint=True)
+        cv2.imwrite(str(path), noise, [cv2.IMWRITE_PNG_FILTER, getattr(cv2, f"IMWRITE_PNG_FILTER_{method}")])
+        assert np.array_equal(open_pixels(path).values, Image.open(path))
+
+
+@pytest.mark.parametrize("mode", ["1", "L"])
+@pytest.mark.parametrize("height", [0, 19, 21])
+def test_a_png_with_other_rows_than_it_states_is_refused(tmp_path, mode, height):
+    Image.new(mode, (30, 20)).save(path := tmp_path / "mask.png")
+    data = bytearray(path.read_bytes())
+    data[20:24] = height.to_bytes(4)
+    data[29:33] = zlib.crc32(data[12:29]).to_bytes(4)
+    path.write_bytes(data)
+    with pytest.raises(UuctError, match="cut short, or run on"):
+        open_pixels(path)
 
 
 def test_a_damaged_png_is_never_read_as_other_pixels(tmp_path):

@@ -14,9 +14,10 @@ from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.pipelines.running import progress_bar, split_frames, work_through
 from uuct_sim.pipelines.spool import Spool
-from uuct_sim.storage.mask_values import MaskReader
+from uuct_sim.storage.mask_values import VOID, MaskReader
 
 SAMPLE_FRAMES = 8
+MOST_PEOPLE = 20_000  # ids in a folder, or contours in a mask; grouping them takes up to the square of that
 log = logging.getLogger(__name__)
 
 
@@ -47,10 +48,17 @@ def read_masks(
         sample.see(values, find_people(values))
     guess = _meaning(sample, by_colour)
     spool, survey = _read_all(reader, guess, name, threads, progress, files)
+    if reader.met_void and (not survey.frames or VOID - 1 in survey.frames):  # the only value, or the last of the ids
+        reader.drops_void = reader.met_void = False
+        return read_masks(reader, name, threads, progress, files)
     _check(reader, survey)
     meaning = _meaning(survey, by_colour)
     if meaning != guess:
         spool, _ = _read_all(reader, meaning, name, threads, progress, files)
+    if meaning.has_ids and survey.crowds:
+        _object_to_crowds(reader, survey)
+    if reader.met_void:
+        log.warning("%s: index %d is left out as void, as in DAVIS. For a person, use another.", name, VOID)
     if meaning.person_from > 1:
         log.info("%s: edges are blended, so people are the values from %d up.", name, meaning.person_from)
     log.info(
@@ -65,14 +73,31 @@ def _read_all(
     ranges = split_frames(len(reader.paths), threads)
     spool, surveys = files.enter_context(closing(Spool(len(ranges)))), [Survey() for _ in ranges]
 
-    def measure(part: int, values: Array) -> None:
-        by_value = find_people(values)
-        surveys[part].see(values, by_value)
-        spool.add(part, by_value if meaning.has_ids else find_contours(meaning.people(values)))
+    def measure(part: int, index: int) -> None:
+        values = reader.read(index)
+        seen = find_people(values)
+        surveys[part].see(values, seen)
+        if not meaning.has_ids:
+            seen = find_contours(meaning.people(values))
+        if max(len(seen), len(surveys[part].frames)) > MOST_PEOPLE:
+            raise UuctError(
+                f"By {reader.paths[index]} there are over {MOST_PEOPLE:,} ids or contours, which is the limit. "
+                "Are these masks of people?"
+            )
+        spool.add(part, seen)
 
-    work = [(map(reader.read, frames), partial(measure, part)) for part, frames in enumerate(ranges)]
+    work = [(frames, partial(measure, part)) for part, frames in enumerate(ranges)]
     work_through(work, progress_bar(name, len(reader.paths), progress))
     return spool, sum(surveys, Survey())
+
+
+def _object_to_crowds(reader: MaskReader, survey: Survey) -> None:
+    """Taken for one person, a crowd would make the person size huge, and so join groups that are far apart."""
+    crowds = survey.crowds
+    cause = f"In {reader.paths[0].parent}, the value {crowds[0]} spreads over much more than one person"
+    if sum(survey.pixels[value] for value in crowds) > survey.pixels.total() / 2:
+        raise UuctError(f"{cause}, so the values are classes, not ids. {reader.advice()}")
+    log.warning("%s, but it is taken for one. If it is not, set it to 0.", cause)
 
 
 def _check(reader: MaskReader, survey: Survey) -> None:

@@ -1,95 +1,93 @@
 """Opens an image file, or names what is wrong with it."""
 
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
-from io import BytesIO
+from io import BytesIO, FileIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from isal import isal_zlib
-from PIL import Image, ImageFile
+from PIL import Image
 
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
+from uuct_sim.storage import png
 
 MOST_PIXELS = 8192 * 8192
+LARGEST_BYTES = 600_000_000  # above that many pixels of eight bytes each
 _IsalError: Any = isal_zlib.error  # its stub does not call it an exception
-_STORED_BLOCK = 65535  # bytes; deflate's limit
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[ImageFile.ImageFile, memoryview | None]]:
-    """The image, not yet decoded, with its inflated rows if it is a plain PNG."""
+class Pixels(NamedTuple):
+    """What an image file stores."""
+
+    values: Array  # indices, if there is a palette
+    mode: str  # as Pillow names them
+    palette: bytes = b""
+    is_jpeg: bool = False
+    is_narrowed: bool = False  # Pillow keeps only the high byte of 16-bit colour
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.values.shape[:2]
+
+    def image(self) -> Image.Image:
+        image = Image.fromarray(self.values)
+        if self.mode == "P":
+            image.putpalette(self.palette)
+        return image
+
+    def colours(self) -> Array:
+        """Red, green, blue, and perhaps alpha."""
+        return self.values if self.mode in ("RGB", "RGBA") else np.array(self.image().convert("RGB"))
+
+
+def open_image(path: Path) -> Image.Image:
+    decoded = _decode(path)
+    return decoded.image() if isinstance(decoded, Pixels) else decoded
+
+
+def open_pixels(path: Path) -> Pixels:
+    image = _decode(path)
+    if isinstance(image, Pixels):
+        return image
+    is_jpeg = image.format in ("JPEG", "MPO") or "jpeg" in str(image.info.get("compression"))
+    # An array alone would not say that its channels are CMYK, for one.
+    values = np.array(image.convert("RGB") if len(image.getbands()) > 1 and image.mode != "RGB" else image)
+    return Pixels(values, image.mode, bytes(image.getpalette() or ()), is_jpeg, image.info["narrowed"])
+
+
+def _decode(path: Path) -> Pixels | Image.Image:
     try:
-        data = path.read_bytes()
+        if path.stat().st_size > LARGEST_BYTES:
+            raise UuctError(f"{path} is too large: the limit is {LARGEST_BYTES:,} bytes.")
+        with FileIO(path) as opened:  # half the system calls of a buffered file, and each hands the GIL on
+            data = opened.readall()
+        if data.startswith(png.SIGNATURE):
+            file = png.Png(data)
+            _check_size(path, file.width, file.height)
+            if file.mode is not None:
+                return Pixels(file.values(), file.mode, file.palette)
+            file.verify_length()
         image = Image.open(BytesIO(data))
-        if image.width * image.height > MOST_PIXELS:
-            raise UuctError(f"{path} is {image.width}x{image.height}. The limit is {MOST_PIXELS:,} pixels.")
+        _check_size(path, image.width, image.height)
         if getattr(image, "n_frames", 1) > 1:
             raise UuctError(f"{path} holds several images. Save each frame as a file of its own.")
-        yield image, _inflate(image, data) if image.format == "PNG" and "interlace" not in image.info else None
+        image.info["narrowed"] = len(image.getbands()) > 1 and ";16" in str(image.tile)  # loading forgets the tiles
+        image.load()
+        return image
     except FileNotFoundError:
         raise UuctError(f"{path} is missing.") from None
     except PermissionError:
         raise
     except Image.UnidentifiedImageError:
         raise UuctError(f"{path} is damaged: it is not an image.") from None
-    except (OSError, SyntaxError, ValueError, struct.error, _IsalError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError:
+        raise UuctError(f"{path} is too large: the limit is {MOST_PIXELS:,} pixels.") from None
+    except (OSError, SyntaxError, ValueError, struct.error, _IsalError) as error:
         raise UuctError(f"{path} is damaged ({error}).") from None
 
 
-def open_image(path: Path) -> Image.Image:
-    """Decoded. `format` is the file's."""
-    with _opened(path) as (image, rows):
-        return _decode(image, rows)
-
-
-def open_values(path: Path) -> tuple[Image.Image, Array]:
-    """The image, for its size, mode and format, and its stored values: a palette image gives its indices."""
-    with _opened(path) as (image, rows):
-        if rows is not None and image.tile[0].args in ("P", "L") and len(rows) == (image.width + 1) * image.height:
-            lines = np.frombuffer(rows, np.uint8).reshape(image.height, -1)
-            if not lines[:, 0].any():  # unfiltered, as our masks are, so the bytes are the values already
-                return image, lines[:, 1:].copy()
-        return image, np.array(_decode(image, rows))
-
-
-def _inflate(header: ImageFile.ImageFile, data: bytes) -> memoryview:
-    """zlib is five times slower than ISA-L on a mask's long runs. So ISA-L inflates, and Pillow does the rest."""
-    pieces, start = [], 8
-    header.verify()  # decoding alone skips the checksums, and a flipped bit could make a person
-    while data[start + 4 : start + 8] not in (b"IEND", b""):
-        length, kind = struct.unpack_from(">I4s", data, start)
-        pieces += [data[start + 8 : start + 8 + length]] * (kind == b"IDAT")
-        start += 12 + length
-    inflater = isal_zlib.decompressobj()
-    rows = memoryview(inflater.decompress(b"".join(pieces), (8 * header.width + 2) * header.height))
-    if not inflater.eof or not rows or len(rows) % header.height:
-        raise ValueError("its pixels are cut short, or run on")
-    return rows
-
-
-def _decode(header: ImageFile.ImageFile, rows: memoryview | None) -> Image.Image:
-    if rows is None:
-        header.load()
-        return header
-    raw_mode, stride = header.tile[0].args, len(rows) // header.height
-    if any(rows[::stride]):  # the byte before each row names its filter
-        image = Image.frombytes(header.mode, header.size, _as_zlib_stream(rows), "zip", raw_mode)
-    else:
-        image = Image.frombytes(header.mode, header.size, rows[1:], "raw", raw_mode, stride)
-    if header.palette is not None:
-        image.putpalette(header.palette)
-    image.format = "PNG"
-    return image
-
-
-def _as_zlib_stream(rows: memoryview) -> bytes:
-    """Uncompressed, since Pillow undoes filters only as part of inflating."""
-    stream: list[bytes | memoryview] = [b"\x78\x01"]
-    for first in range(0, len(rows), _STORED_BLOCK):
-        block = rows[first : first + _STORED_BLOCK]
-        stream += [struct.pack("<BHH", 0, len(block), len(block) ^ 0xFFFF), block]
-    return b"".join(stream)
+def _check_size(path: Path, width: int, height: int) -> None:
+    if width * height > MOST_PIXELS:
+        raise UuctError(f"{path} is {width}x{height}. The limit is {MOST_PIXELS:,} pixels.")

@@ -1,11 +1,13 @@
 """Finds the masks in a plain folder, in the order of their frames."""
 
+import os
 import re
 import unicodedata
 from itertools import pairwise
 from pathlib import Path
 
 from uuct_sim.errors import UuctError
+from uuct_sim.storage.info import MOST_FRAMES
 
 SUFFIXES = (".png", ".ppm", ".pgm", ".pbm", ".bmp", ".tif", ".tiff")
 LOSSY_SUFFIXES = (".jpg", ".jpeg")
@@ -22,7 +24,11 @@ def _numbers(path: Path) -> list[int]:
 
 def find_masks(folder: Path) -> list[Path]:
     """Empty if the folder has no images at all."""
-    present = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
+    with os.scandir(folder) as entries:
+        names = sorted(entry.name for entry in entries if entry.is_file() and not entry.name.startswith("."))
+    if sum(name.lower().endswith(SUFFIXES) for name in names) > MOST_FRAMES:
+        raise UuctError(f"{folder} holds over {MOST_FRAMES:,} masks, which is the limit. Split it into several.")
+    present = [folder / name for name in names]
     masks = [path for path in present if path.suffix.lower() in SUFFIXES]
     # A JPEG with a mask's number is that frame's photograph. Any other with a number is a frame itself.
     taken = {tuple(_numbers(mask)) for mask in masks}
