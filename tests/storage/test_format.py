@@ -1,4 +1,6 @@
 import io
+import json
+import zlib
 from pathlib import Path
 
 import cv2
@@ -10,7 +12,9 @@ import uuct_sim
 from annotation import Box, find_people, label_frames
 from uuct_sim import UuctError
 from uuct_sim.storage import images, tables
-from uuct_sim.storage.decoding import open_image
+from uuct_sim.storage.decoding import open_image, open_pixels
+from uuct_sim.storage.layouts import find_clips
+from uuct_sim.storage.sequence import find_sequences
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "version-1"
 
@@ -48,6 +52,13 @@ def test_positions_come_frame_by_frame_across_chunks_and_gaps(tmp_path, monkeypa
     assert [rows[:, 0].tolist() for rows in tables.read_positions(path, 5)] == [[1, 2], [], [1], [2, 3], []]
 
 
+def test_positions_read_the_same_from_a_spreadsheet(tmp_path):
+    path = tmp_path / "positions.csv"
+    path.write_bytes(b'\xef\xbb\xbf"frame",id,x,y,z,truncated\r\n1,"7",1E-3,0,0,\r\n,,,,,\r\n')
+    (rows,) = tables.read_positions(path, 1, ("truncated",))
+    np.testing.assert_array_equal(rows, [[7, 0.001, 0, 0, np.nan]])
+
+
 def test_a_stored_version_1_sequence_opens_whole():
     sequence = uuct_sim.Sequence(VERSION_1)
     assert all((VERSION_1 / name).is_file() for name in sequence.file_names())
@@ -75,6 +86,27 @@ def test_pngs_decode_as_pillow_decodes_them(tmp_path, mode):
         assert np.array_equal(ours, theirs)
 
 
+@pytest.mark.parametrize("method", ["NONE", "SUB", "UP", "AVG", "PAETH"])
+def test_every_png_filter_is_undone(tmp_path, method):
+    rng, path = np.random.default_rng(0), tmp_path / "image.png"
+    for shape, dtype in (((9, 14), np.uint8), ((9, 14), np.uint16), ((9, 14, 3), np.uint8), ((9, 14, 4), np.uint8)):
+        noise = rng.integers(0, np.iinfo(dtype).max, shape, dtype, endpoint=True)
+        cv2.imwrite(str(path), noise, [cv2.IMWRITE_PNG_FILTER, getattr(cv2, f"IMWRITE_PNG_FILTER_{method}")])
+        assert np.array_equal(open_pixels(path).values, Image.open(path))
+
+
+@pytest.mark.parametrize("mode", ["1", "L"])
+@pytest.mark.parametrize("height", [0, 19, 21])
+def test_a_png_with_other_rows_than_it_states_is_refused(tmp_path, mode, height):
+    Image.new(mode, (30, 20)).save(path := tmp_path / "mask.png")
+    data = bytearray(path.read_bytes())
+    data[20:24] = height.to_bytes(4)
+    data[29:33] = zlib.crc32(data[12:29]).to_bytes(4)
+    path.write_bytes(data)
+    with pytest.raises(UuctError, match="cut short, or run on"):
+        open_pixels(path)
+
+
 def test_a_damaged_png_is_never_read_as_other_pixels(tmp_path):
     rng, path = np.random.default_rng(1), tmp_path / "mask.png"
     mask = rng.integers(0, 3, (20, 30), np.uint8)
@@ -95,3 +127,27 @@ def test_a_suite_beside_the_sequences_is_not_left_out_in_silence(find, captured,
     (tmp_path / "smoke/suite.json").write_text("{}")
     find(tmp_path)
     assert f"The suite in {tmp_path / 'smoke'} is left out" in caplog.text
+
+
+def test_a_png_has_the_same_bytes_wherever_in_memory_it_is_made():
+    ids, spacers, made = np.tile(np.arange(1, 25, dtype=np.uint8), (2, 2)), [], set()
+    for _ in range(1500):
+        made.add(images.encode_ids(ids))
+        spacers.append(np.empty(66_000, np.uint8))
+    assert len(made) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "read", "message"),
+    [
+        ("people.csv", f"1,1,{'9' * 30},1,1,1,1,1", tables.read_boxes, "not a comma-separated table"),
+        ("people.csv", f"1,1,{'9' * 15},1,1,1,1,1", tables.read_boxes, "a value is over"),
+        ("camera.csv", "1,0,inf,0,0,1,0,0,0", lambda path: tables.read_camera(path, 1), "a value is over"),
+        ("camera.csv", "1,0,0,0,0,0,0,0,0", lambda path: tables.read_camera(path, 1), "frame 1 is no rotation"),
+        ("groundtruth_rect.txt", "5,5,-2,3", lambda path: tables.read_target(path, 1), "a size is negative"),
+    ],
+)
+def test_a_table_with_an_impossible_value_is_refused(name, row, read, message, tmp_path):
+    (tmp_path / name).write_text(f"{tables.HEADERS[name]}{row}\n")
+    with pytest.raises(UuctError, match=message):
+        read(tmp_path / name)

@@ -3,9 +3,9 @@
 import logging
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from annotation import Box
 from uuct_sim.compiled import Array
@@ -14,6 +14,9 @@ from uuct_sim.geometry import Pose
 from uuct_sim.storage import files, tables
 from uuct_sim.storage.images import read_image
 from uuct_sim.storage.info import read_info
+
+if TYPE_CHECKING:
+    import pandas as pd  # on first use only, as in `tables`
 
 PathLike = str | os.PathLike[str]
 _MODES = {"rgb": ("RGB",), "seg": ("P", "L", "I;16"), "depth": ("I;16",)}
@@ -51,16 +54,18 @@ class Sequence:
         """The target in each frame, or None while it is absent."""
         return tables.read_target(self.path / files.TARGET, len(self))
 
-    def people(self) -> pd.DataFrame:
+    def people(self) -> "pd.DataFrame":
         return tables.read_boxes(self.path / files.PEOPLE)
 
-    def groups(self) -> pd.DataFrame:
+    def groups(self) -> "pd.DataFrame":
         return tables.read_boxes(self.path / files.GROUPS)
 
-    def extents(self) -> pd.DataFrame:
+    def extents(self) -> "pd.DataFrame":
         """For each frame and id, what `Frame.extents` held."""
         if not self.info.has_extents:
             raise UuctError(f"{self.path} has no full boxes or head points. Only the built-in simulator gives them.")
+        import pandas as pd
+
         return pd.concat(tables.read_extents(self.path / files.POSITIONS), ignore_index=True)
 
     def cameras(self) -> list[Pose]:
