@@ -118,8 +118,8 @@ def test_an_episode_drifts_as_one():
 
 
 def test_a_split_also_gives_a_take_that_stays_on_the_whole_crowd():
-    target = np.array([0.0, 0, 10, 10])
-    shots = [Shot(None, frame, target, target + [0, 0, 20 * (30 <= frame < 45), 0], *[None] * 4) for frame in range(60)]
+    crowds = np.array([[0.0, 0, 10, 10], [0, 0, 30, 10]])
+    shots = [Shot(None, frame, crowds[0], crowds[int(30 <= frame < 45)], *[None] * 4) for frame in range(60)]
     assert len(plan_takes(shots[:30], 50, np.random.default_rng(0))) == 1
     following, staying = plan_takes(shots, 50, np.random.default_rng(0))
     assert [one.believed.tolist() for one in following] == [[5, 5, 10, 10]] * 50

@@ -1,5 +1,4 @@
 import io
-import json
 import zlib
 from pathlib import Path
 
@@ -129,9 +128,12 @@ def test_a_suite_beside_the_sequences_is_not_left_out_in_silence(find, captured,
     assert f"The suite in {tmp_path / 'smoke'} is left out" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_png_has_the_same_bytes_wherever_in_memory_it_is_made():
-    ids, spacers, made = np.tile(np.arange(1, 25, dtype=np.uint8), (2, 2)), [], set()
-    for _ in range(1500):
+    rng, start, spacers, made = np.random.default_rng(0), np.arange(1, 41), [], set()
+    echoes = [np.append(rng.integers(50, 255, 20), start[first : first + 9]) for first in range(30)]
+    ids = np.concatenate([start, *echoes]).astype(np.uint8)[None]
+    for _ in range(25_000):  # ISA-L's fast start gives other bytes at about one address in 5,000
         made.add(images.encode_ids(ids))
         spacers.append(np.empty(66_000, np.uint8))
     assert len(made) == 1
