@@ -61,6 +61,7 @@ def work_through(ranges: Iterable[tuple[Iterable[Item], Callable[[Item], None]]]
                 if stopping.is_set():
                     return
                 handle(item)
+                del item  # so that the next is made in the same memory, which is still in the processor's cache
                 with counting:
                     bar.update()
         except BaseException:

@@ -12,6 +12,7 @@ from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, lean_kern
 from uuct_sim.simulators.builtin import raster
 from uuct_sim.simulators.builtin.light import Sunlight, blend
 from uuct_sim.simulators.builtin.people import skeleton
+from uuct_sim.simulators.builtin.people.extents import widen
 
 MARGIN = 128  # pixels of map around the picture, for people whose shadow falls outside it
 HEIGHT_STEPS = 100  # to the metre
@@ -24,17 +25,22 @@ CONTACTS = ((skeleton.LEFT_FOOT, 0.3, 0.42), (skeleton.RIGHT_FOOT, 0.3, 0.42), (
 class ShadowMap(NamedTuple):
     cover: Array  # one bit for each sample in shadow
     heights: Array  # of the highest point that casts a shadow on each pixel's centre
+    used: Array  # left, top, right and bottom of all that is not zero
 
 
 def new_shadow_map(width: int, height: int) -> ShadowMap:
-    return ShadowMap(*np.zeros((2, height + 2 * MARGIN, width + 2 * MARGIN), np.uint8))
+    cover, heights = np.zeros((2, height + 2 * MARGIN, width + 2 * MARGIN), np.uint8)
+    return ShadowMap(cover, heights, np.zeros(4, np.int64))
 
 
 @kernel
 def start(shadow_map: ShadowMap, projection: Array, light: Sunlight) -> Array:
     """Clear the map. Returns the projection from a point to where its shadow falls on the map."""
-    shadow_map.cover.fill(0)
-    shadow_map.heights.fill(0)
+    cover, heights, used = shadow_map
+    for row in range(used[1], used[3]):
+        for column in range(used[0], used[2]):
+            cover[u64(row), u64(column)] = heights[u64(row), u64(column)] = 0
+    used[:2], used[2:] = max(cover.shape), 0
     sun_x, sun_y, sun_z = light.direction
     to_shadow = projection.copy()
     for row in range(3):
@@ -48,8 +54,9 @@ def start(shadow_map: ShadowMap, projection: Array, light: Sunlight) -> Array:
 @kernel
 def cast(shadow_map: ShadowMap, points: Array, faces: Array, to_shadow: Array, samples: Array, box: Array) -> None:
     """Add one mesh's shadow. `box` receives its left, top, right and bottom in the picture."""
-    cover, heights = shadow_map
+    cover, heights, used = shadow_map
     patch = raster.rasterise(raster.project(points, to_shadow), points[2], faces, cover.shape, samples)
+    widen(used, patch.left, patch.top, patch.left + patch.width, patch.top + patch.height)
     for row in range(patch.height):
         y = u64(patch.top + row)
         for column in range(patch.width):

@@ -39,12 +39,15 @@ class BuiltinSimulator:
         camera = self._level.camera
         renderer = Renderer(self._scene, camera.width, camera.height, in_colour)
         for state in states:
-            colour, ids, depth, extents = renderer.render(state.camera, self.intrinsics, state.walkers)
-            if in_colour and state.sweep:
-                colour = blur(colour, depth, state.camera, state.sweep, self.intrinsics)
-            if in_colour:
-                colour = self._sensor.develop(colour, state.index)
-            if not self.has_ids:
-                ids = (ids > 0).view(np.uint8)
-            time, positions = state.index / camera.fps, with_ids(state.positions)
-            yield Frame(state.index, time, state.camera, colour, ids, depth, positions, extents=extents)
+            yield self._frame(renderer, state, in_colour)
+
+    def _frame(self, renderer: Renderer, state: State, in_colour: bool) -> Frame:
+        colour, ids, depth, extents = renderer.render(state.camera, self.intrinsics, state.walkers)
+        if in_colour and state.sweep:
+            colour = blur(colour, depth, state.camera, state.sweep, self.intrinsics)
+        if in_colour:
+            colour = self._sensor.develop(colour, state.index)
+        if not self.has_ids:
+            ids = (ids > 0).view(np.uint8)
+        time, positions = state.index / self._level.camera.fps, with_ids(state.positions)
+        return Frame(state.index, time, state.camera, colour, ids, depth, positions, extents=extents)
