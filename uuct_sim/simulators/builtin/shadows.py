@@ -15,6 +15,7 @@ from uuct_sim.simulators.builtin.people import skeleton
 from uuct_sim.simulators.builtin.people.extents import widen
 
 MARGIN = 128  # pixels of map around the picture, for people whose shadow falls outside it
+WORD = 8  # pixels of the map in 64 bits
 HEIGHT_STEPS = 100  # to the metre
 NORMAL_OFFSET = 0.035  # metres; a surface looks for shadow this far out, so that it does not shade itself
 COVERED = np.array([bits.bit_count() for bits in range(1 << raster.SAMPLES)], np.uint8)
@@ -29,7 +30,7 @@ class ShadowMap(NamedTuple):
 
 
 def new_shadow_map(width: int, height: int) -> ShadowMap:
-    cover, heights = np.zeros((2, height + 2 * MARGIN, width + 2 * MARGIN), np.uint8)
+    cover, heights = np.zeros((2, height + 2 * MARGIN, WORD * -(-width // WORD) + 2 * MARGIN), np.uint8)
     return ShadowMap(cover, heights, np.zeros(4, np.int64))
 
 
@@ -52,11 +53,12 @@ def start(shadow_map: ShadowMap, projection: Array, light: Sunlight) -> Array:
 
 
 @kernel
-def cast(shadow_map: ShadowMap, points: Array, faces: Array, to_shadow: Array, samples: Array, box: Array) -> None:
-    """Add one mesh's shadow. `box` receives its left, top, right and bottom in the picture."""
+def cast(shadow_map: ShadowMap, points: Array, faces: Array, to_shadow: Array, samples: Array) -> None:
+    """Add one mesh's shadow."""
     cover, heights, used = shadow_map
     patch = raster.rasterise(raster.project(points, to_shadow), points[2], faces, cover.shape, samples)
-    widen(used, patch.left, patch.top, patch.left + patch.width, patch.top + patch.height)
+    if patch.width:
+        widen(used, patch.left, patch.top, patch.left + patch.width, patch.top + patch.height)
     for row in range(patch.height):
         y = u64(patch.top + row)
         for column in range(patch.width):
@@ -67,26 +69,27 @@ def cast(shadow_map: ShadowMap, points: Array, faces: Array, to_shadow: Array, s
             centre = raster.sample_at(samples, patch, row, column, raster.CENTRE)
             height = clamp(raster.nearness_of(centre, patch) * f32(HEIGHT_STEPS), f32(0), f32(255))
             heights[y, x] = max(heights[y, x], np.uint8(i32(height) if centre else 0))
-    box[0], box[1] = patch.left - MARGIN, patch.top - MARGIN
-    box[2], box[3] = box[0] + patch.width, box[1] + patch.height
+
+
+@inlined
+def _in_shadow(lit: int, bits: int, shaded: Array) -> int:
+    red, green, blue = shaded[0, lit >> 16 & 255], shaded[1, lit >> 8 & 255], shaded[2, lit & 255]
+    dark = u32(u32(red) << 16 | u32(green) << 8 | u32(blue))
+    sun_left = 256 - (lit >> 24)  # the scenery may have taken some already
+    return blend(lit, dark, u32(raster.coverage_weight(i32(COVERED[bits])) * sun_left >> 8))
 
 
 @lean_kernel
-def shade_ground(shadow_map: ShadowMap, boxes: Array, light: Sunlight, colour: Array) -> None:
-    """Take the sun out of the covered pixels, once each however many shadows overlap there."""
-    cover, shaded = shadow_map.cover, light.in_shadow
-    for box in boxes:
-        for y in range(max(box[1], 0), min(box[3], colour.shape[0])):
-            for x in range(max(box[0], 0), min(box[2], colour.shape[1])):
-                bits = cover[u64(y + MARGIN), u64(x + MARGIN)]
-                if bits:
-                    lit = colour[u64(y), u64(x)]
-                    red, green, blue = (shaded[0, lit >> 16 & 255], shaded[1, lit >> 8 & 255], shaded[2, lit & 255])
-                    dark = u32(u32(red) << 16 | u32(green) << 8 | u32(blue))
-                    sun_left = 256 - (lit >> 24)  # the scenery may have taken some already
-                    weight = raster.coverage_weight(i32(COVERED[bits])) * sun_left >> 8
-                    colour[u64(y), u64(x)] = blend(lit, dark, u32(weight))
-                    cover[u64(y + MARGIN), u64(x + MARGIN)] = 0
+def shade_ground(shadow_map: ShadowMap, light: Sunlight, colour: Array) -> None:
+    """Take the sun out of the covered pixels. Most are not, so they are passed over a word at a time."""
+    cover, _, (left, top, right, bottom) = shadow_map
+    words = cover.view(np.uint64)
+    for row in range(max(top, MARGIN), min(bottom, MARGIN + colour.shape[0])):
+        for word in range(max(left, MARGIN) // WORD, -(-right // WORD)):
+            if words[u64(row), u64(word)]:
+                for column in range(WORD * word, min(WORD * word + WORD, MARGIN + colour.shape[1])):
+                    pixel = u64(row - MARGIN), u64(column - MARGIN)
+                    colour[pixel] = _in_shadow(colour[pixel], cover[u64(row), u64(column)], light.in_shadow)
 
 
 @lean_kernel

@@ -56,7 +56,7 @@ def cast_shadows(
     picture: raster.Picture,
 ) -> None:
     figures, walkers, bones = posed
-    patches, casting = np.zeros((len(walkers), 4), np.int64), np.zeros(len(walkers), np.bool_)
+    casting = np.zeros(len(walkers), np.bool_)
     for person in range(len(walkers)):
         stature, pelvis = walkers[person]["stature"], drawing.joint_place(figures, bones, person, skeleton.PELVIS)
         reach = BODY_RADIUS * stature + (pelvis[2] + 0.5 * stature) / light.direction[2]
@@ -66,8 +66,8 @@ def cast_shadows(
             size = _pixels_tall(stature, drawing.depth_of(view, pelvis), view)
             mesh = drawing.mesh_of(figures, person, detail_for(SHADOW_DETAIL * size))
             points = drawing.skin(mesh, bones[person], walkers[person]["lift"])
-            shadows.cast(shadow_map, points, mesh.faces, to_shadow, samples, patches[person])
-    shadows.shade_ground(shadow_map, patches, light, picture.colour)
+            shadows.cast(shadow_map, points, mesh.faces, to_shadow, samples)
+    shadows.shade_ground(shadow_map, light, picture.colour)
     for person in range(len(walkers)):
         if casting[person]:
             for joint, radius, strength in shadows.CONTACTS:
