@@ -4,12 +4,12 @@ numba cannot vectorise so short a loop with a masked store, so this emits portab
 instructions itself. `paint_lanes`, for people, does exactly this:
 
     for lane, (x, y) in enumerate(LANE_PLACES):
-        u, v, nearness = (corner + x * right + y * down for corner, right, down in zip(corners, rights, downs))
+        u, v, nearness = (start + x * right + (y + row) * down for start, right, down in zip(corners, rights, downs))
         if u >= 0 and v >= 0 and u + v <= 1:
             cell = int(u * GRID) * GRID + int(v * GRID)
             samples[at + lane] = max(samples[at + lane], int(nearness) << TAG_BITS | first_tag + cell)
 
-`keep_nearest_lanes`, for scenery, has the same loop with this test:
+`keep_nearest_lanes`, for scenery, has the same loop, without `row`, and with this test:
 
         if u >= 0 and v >= 0 and u + v <= nearness and nearness > nearnesses[at + lane]:
             nearnesses[at + lane], tags[at + lane] = nearness, tag
@@ -32,6 +32,7 @@ GRID = 4  # a face's colours are a GRID x GRID table over its barycentric coordi
 TAG_BITS = 16
 EDGE = 1e-4  # faces overlap by this share, so that rounding opens no cracks between them
 
+_FUSED = ["contract"]
 _THREE = types.UniTuple(types.float32, 3)
 _FLOATS, _INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
 
@@ -55,6 +56,14 @@ class _Lanes:
         first = self._builder.insert_element(vector_type(None), scalar, ir.IntType(32)(0))
         return self._builder.shuffle_vector(first, vector_type(None), _INTS(None))
 
+    def move_down(self, downs: Any, rows: Any) -> None:
+        """In a loop over rows, the compiler then works out the rest only once."""
+        builder = self._builder
+        distance = builder.sitofp(self.everywhere(rows, _INTS), _FLOATS)
+        for which, plane in enumerate(self.planes):
+            down = self.everywhere(builder.extract_value(downs, which), _FLOATS)
+            self.planes[which] = builder.fadd(plane, builder.fmul(distance, down, flags=_FUSED), flags=_FUSED)
+
     def inside(self, whole: Any) -> Any:
         """Where u and v are positive, and together no more than `whole`."""
         builder, (u, v, _) = self._builder, self.planes
@@ -68,8 +77,9 @@ class _Lanes:
 
 
 def _emit_paint(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    samples, at, corners, rights, downs, first_tag = arguments
+    samples, at, corners, rights, downs, row, first_tag = arguments
     lanes = _Lanes(context, builder, corners, rights, downs)
+    lanes.move_down(downs, row)
     u, v, nearness = lanes.planes
 
     def cell_along(coordinate: Any) -> Any:
@@ -100,9 +110,9 @@ def _emit_keep_nearest(context: Any, builder: Any, signature: Any, arguments: An
 
 @intrinsic
 def paint_lanes(
-    typing_context: Any, samples: Array, at: Any, corners: Any, rights: Any, downs: Any, first_tag: Any
+    typing_context: Any, samples: Array, at: Any, corners: Any, rights: Any, downs: Any, row: Any, first_tag: Any
 ) -> Any:
-    return types.void(samples, types.int64, _THREE, _THREE, _THREE, types.int32), _emit_paint
+    return types.void(samples, types.int64, _THREE, _THREE, _THREE, types.int32, types.int32), _emit_paint
 
 
 @intrinsic

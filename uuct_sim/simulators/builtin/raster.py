@@ -134,11 +134,12 @@ def rasterise(screen: Array, nearness: Array, faces: Array, shape: tuple[int, in
         first_row, end_row = (max(int(min(ay, by, cy) + f32(0.09)), 0), min(int(max(ay, by, cy) + f32(0.91)), height))
         column, end_column = (max(int(min(ax, bx, cx) + f32(0.09)), 0), min(int(max(ax, bx, cx) + f32(0.91)), width))
         while column < end_column:
-            for row in range(first_row, end_row):
-                dx, dy = f32(column) - ax, f32(row) - ay
-                u, v = u_x * dx + u_y * dy, v_x * dx + v_y * dy
-                corners = u, v, near_a + near_u * u + near_v * v
-                paint_lanes(samples, row * stride + SAMPLES * column, corners, rights, downs, i32(face * CELLS))
+            dx, dy = f32(column) - ax, f32(first_row) - ay
+            u, v = u_x * dx + u_y * dy, v_x * dx + v_y * dy
+            corners = u, v, near_a + near_u * u + near_v * v
+            for row in range(end_row - first_row):
+                at = (first_row + row) * stride + SAMPLES * column
+                paint_lanes(samples, at, corners, rights, downs, i32(row), i32(face * CELLS))
             column += PIXELS
     return Patch(left, top, width, height, stride, farthest - f32(LEAST_NEARNESS - 0.5) * scale, scale)
 
