@@ -87,8 +87,9 @@ class Png:
     def _scanlines(self) -> Array:
         """Each row's bytes, after one that names its filter."""
         size = self.height * (1 + (self.width * self._channels * self._bits + 7) // 8)
-        inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_ZLIB)
-        inflated = inflater.decompress(self._deflated, size + 1)
+        # Without zlib's header and its slow checksum. The chunks' own have already covered the same data.
+        inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_DEFLATE)
+        inflated = inflater.decompress(self._deflated[2:], size + 1)
         if not inflater.eof or len(inflated) != size or not self.width * self.height:
             raise ValueError("its pixels are cut short, or run on")
         return np.frombuffer(inflated, np.uint8).reshape(self.height, -1)
