@@ -102,7 +102,7 @@ def test_a_mistake_ends_in_one_line_and_leaves_nothing(tmp_path, arguments, mess
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)])
 def test_an_interrupted_capture_leaves_the_simulator_running(tmp_path, stop):
     command = [*UUCT, "serve", "follow", "--port", "0", *TINY]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:

@@ -57,6 +57,7 @@ def _source_digest(module: str) -> str:
 def _compile(function: Function, counts_references: bool) -> Function:
     # numba notices edits only to a kernel's own file, not to what it calls. The name keys its cache.
     function.__qualname__ += f"_{_source_digest(function.__module__)}"
+    # Uninlined, the run that compiles would call other copies of its callees than later runs, and round otherwise.
     return numba.njit(function, cache=True, nogil=True, forceinline=True, _nrt=counts_references, **_ARITHMETIC)
 
 

@@ -7,7 +7,11 @@ from uuct_sim import UuctError
 
 
 @pytest.mark.parametrize("fork", [as_colosseum, as_cosys])
-@pytest.mark.parametrize("overrides", [POSED, OWNED | {"uav.flight": "real"}], ids=["posed", "owned and flown"])
+@pytest.mark.parametrize(
+    "overrides",
+    [POSED, pytest.param(OWNED | {"uav.flight": "real"}, marks=pytest.mark.slow)],
+    ids=["posed", "owned and flown"],
+)
 def test_a_fork_gives_the_same_sequence_as_airsim(tmp_path, fork, overrides):
     with serving(overrides) as server:
         plain = capture(server, tmp_path / "plain", overrides)

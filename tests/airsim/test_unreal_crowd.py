@@ -10,12 +10,9 @@ WHOLE = {"level": "split-merge", "size": (384, 216), "people": None}
 
 @pytest.mark.parametrize(
     ("seed", "more"),
-    [
-        (4, {}),
-        pytest.param(5, {"crowd.ids": "shared"}, marks=pytest.mark.slow),
-        pytest.param(6, {"uav.flight": "real"}, marks=pytest.mark.slow),
-    ],
+    [(4, {}), (5, {"crowd.ids": "shared"}), (6, {"uav.flight": "real"})],
 )
+@pytest.mark.slow
 def test_a_split_and_merge_is_followed_from_images_alone(tmp_path, seed, more):
     overrides = {"crowd.driver": "unreal"} | more
     with serving(overrides, seed=seed, **WHOLE) as server:

@@ -106,7 +106,7 @@ def _reading(path: Path, expected: str) -> Iterator[None]:
 
 
 def _require_numbers(rows: Array, columns: list[str]) -> None:
-    if np.isnan(rows).any(axis=0)[[name not in _MAY_BE_EMPTY for name in columns]].any():
+    if np.isnan(rows)[:, [name not in _MAY_BE_EMPTY for name in columns]].any():
         raise ValueError("a value is missing")
     if (abs(rows) > _LARGEST_VALUE).any():
         raise ValueError(f"a value is over {_LARGEST_VALUE:g}")
