@@ -53,4 +53,4 @@ def to_nodes(seen: Seen, target: Array) -> Nodes:
     offsets, sizes, edges = offsets[chosen], seen.boxes[chosen, 2:] / (target[2:] / 2), edges_of(seen.boxes[chosen])
     places = PLACE_GAIN * np.hstack([offsets, abs(offsets), offsets * abs(offsets), sizes])
     in_place, overlaps = (torch.from_numpy(one).to(seen.features) for one in (places, iou(edges[:, None], edges)))
-    return Nodes(torch.cat([seen.features[chosen.tolist()], in_place], 1), overlaps)
+    return Nodes(torch.cat([seen.features[torch.from_numpy(chosen)], in_place], 1), overlaps)
