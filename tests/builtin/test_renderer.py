@@ -7,6 +7,8 @@ from uuct_sim import load_level
 from uuct_sim.geometry import Intrinsics, Pose
 from uuct_sim.scenario import Scenario
 from uuct_sim.simulators.builtin import raster
+from uuct_sim.simulators.builtin.ground import painter as ground
+from uuct_sim.simulators.builtin.ground import tiles
 from uuct_sim.simulators.builtin.people import crowd_painter, drawing, gait
 from uuct_sim.simulators.builtin.renderer import Renderer, build_scene
 
@@ -94,6 +96,23 @@ def test_the_ground_is_at_zero_and_the_sky_has_no_depth_for_any_rotation(crowd):
         assert (depth[falls * 650 > -camera.position[2]] > 0).all()
         assert (depth[falls * 660 < -camera.position[2]] == 0).all()
         assert (colour[falls < 0, 0] >= colour[falls < 0, 2] - 1).all()  # the sky is blue or white
+
+
+def test_the_ground_under_a_block_fits_in_its_table_of_tiles():
+    rng, widest = np.random.default_rng(1), 0
+    width, height = ground.BLOCK_WIDTH, ground.BLOCK_HEIGHT
+    corners = np.array([[0, 0, 1], [width - 1, 0, 1], [0, height - 1, 1], [width - 1, height - 1, 1]]).T
+    for _ in range(3000):
+        camera = looking(0, 0, *rng.uniform((1, 0, 0, -180), (300, 360, 60, 180)))
+        lens = Intrinsics.from_fov(3840, 2160, rng.uniform(10, 120))
+        to_block = [[1, 0, rng.uniform(0, 3840)], [0, 1, rng.uniform(0, 2160)], [0, 0, 1]]
+        mapping = np.linalg.inv(lens.projection(camera)[:, [0, 1, 3]]) @ to_block
+        x, y, w = mapping @ corners
+        if 0 < w.max() <= ground.EVEN_ENOUGH * w.min():
+            level = ground._level_for(tuple(map(tuple, mapping)), (width - 1) / 2, (height - 1) / 2)
+            finest = int(level + 0.4)  # from a fraction of 0.6 on, only the next level is read
+            widest = max(widest, np.ptp([x / w, y / w], axis=1).max() / tiles.texel_size(finest))
+    assert 160 < widest < (ground.MOST_TILES - 1) * tiles.TILE
 
 
 def test_the_ground_stays_in_place_under_a_moving_camera(crowd):

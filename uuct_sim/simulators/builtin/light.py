@@ -8,6 +8,7 @@ import numpy as np
 
 from uuct_sim.compiled import Array, f32, inlined, u32
 from uuct_sim.level import schema
+from uuct_sim.simulators.builtin.vectors import as_u32
 
 # Linear red, green, blue.
 SUN = (1.75, 1.6, 1.36)
@@ -119,9 +120,9 @@ def to_pixel(red: float, green: float, blue: float) -> int:
 
 @inlined
 def blend(first: int, second: int, weight: int) -> int:
-    """Mix two packed pixels by `weight` / 256. Each multiplication does two of the four bytes."""
-    alternate, half, rest = u32(0x00FF00FF), u32(0x00800080), u32(u32(256) - weight)
-    even = u32(u32(u32(first & alternate) * rest) + u32(u32(second & alternate) * weight) + half)
-    first, second = u32(first >> u32(8)), u32(second >> u32(8))
-    odd = u32(u32(u32(first & alternate) * rest) + u32(u32(second & alternate) * weight) + half)
-    return u32((even >> u32(8)) & alternate | odd & u32(0xFF00FF00))
+    """Mix two packed pixels, or vectors of them, by `weight` / 256. Each multiplication does two of the four bytes."""
+    alternate, half, rest = u32(0x00FF00FF), u32(0x00800080), as_u32(256 - weight)
+    even = as_u32(as_u32((first & alternate) * rest) + as_u32((second & alternate) * weight) + half)
+    first, second = as_u32(first >> u32(8)), as_u32(second >> u32(8))
+    odd = as_u32(as_u32((first & alternate) * rest) + as_u32((second & alternate) * weight) + half)
+    return as_u32(even >> u32(8) & alternate | odd & u32(0xFF00FF00))

@@ -8,12 +8,12 @@ import numpy as np
 from skimage import data
 
 from uuct_sim.compiled import Array, clamp, i32, inlined, lean_kernel
-from uuct_sim.simulators.builtin.sampling import FRACTION_BITS, Mapping, Taps, interpolate, locate, texel_pairs
+from uuct_sim.simulators.builtin.sampling import Mapping, Taps, interpolate, locate
+from uuct_sim.simulators.builtin.vectors import LANES, store
 
 SIZE, MIPS = 512, 10
 STRIDE = SIZE + 1  # the first row and column are repeated at the end
 GENERAL, BLADES = 0, 1  # the two textures
-PAGE_STARTS = np.arange(2 * MIPS, dtype=np.uint32) * STRIDE * STRIDE
 SOFT, CLOUDY, ROUGH, GRIT = range(4)  # the channels of GENERAL; BLADES has only the first
 
 
@@ -33,14 +33,14 @@ def general_noise() -> Array:
 
 @cache
 def noise_textures() -> Array:
-    """Every mip level of both textures, as `texel_pairs`. BLADES is scikit-image's grass photograph (CC0)."""
+    """Every mip level of both textures, end to end. BLADES is scikit-image's grass photograph (CC0)."""
     texels = np.zeros((2, MIPS, STRIDE, STRIDE, 4), np.uint8)
     for texture, image in enumerate([general_noise(), np.dstack([data.grass()] * 4)]):
         for mip in range(MIPS):
             size = SIZE >> mip
             shrunk = cv2.resize(image, (size, size), interpolation=cv2.INTER_AREA)
             texels[texture, mip, : size + 1, : size + 1] = np.pad(shrunk, [(0, 1), (0, 1), (0, 0)], "wrap")
-    return texel_pairs(texels.view(np.uint32))
+    return texels.view(np.uint32).ravel()
 
 
 @inlined
@@ -61,9 +61,11 @@ def sample(textures: Array, texture: int, repeats: Mapping, step: float, width: 
     v_shift = spare - math.floor(v_0 / w[2]) - 0.5 / size
     u = size * (u_x + u_shift * w[0]), size * (u_y + u_shift * w[1]), size * (u_0 + u_shift * w[2])
     v = size * (v_x + v_shift * w[0]), size * (v_y + v_shift * w[1]), size * (v_0 + v_shift * w[2])
-    locate((u, v, w), width, len(out), taps)
-    us, vs, pages, offsets = taps[:4]
-    for i in range(len(out)):
-        pages[i] = texture * MIPS + mip
-        offsets[i] = (vs[i] >> FRACTION_BITS & size - 1) * STRIDE + (us[i] >> FRACTION_BITS & size - 1)
-    interpolate(textures, PAGE_STARTS, STRIDE, taps, out)
+    page = (texture * MIPS + mip) * STRIDE * STRIDE
+    for row in range(len(out) // width):
+        for left in range(0, width, LANES):
+            x, y = locate((u, v, w), width, row, left, taps)
+            store(taps.starts, row * width + left, page + (y & size - 1) * STRIDE + (x & size - 1))
+    for row in range(len(out) // width):
+        for first in range(row * width, (row + 1) * width, LANES):
+            store(out, first, interpolate(textures, STRIDE, taps, first))

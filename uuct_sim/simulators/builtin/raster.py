@@ -1,4 +1,4 @@
-"""Rasterises one mesh into a small patch of samples.
+"""The picture, and the small patch of samples that holds one mesh before it goes there.
 
 A pixel has five samples. One is its centre, which alone gives id and depth, so those are exact. All
 five give the colour.
@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from uuct_sim.compiled import Array, f32, i32, inlined, kernel, lean_kernel, u64
-from uuct_sim.simulators.builtin.lanes import GRID, LANES, PIXELS, SAMPLE_PLACES, TAG_BITS, paint_lanes
+from uuct_sim.simulators.builtin.lanes import GRID, SAMPLE_PLACES, TAG_BITS
+from uuct_sim.simulators.builtin.vectors import CACHE_LINE, LANES, prefetch
 
 SAMPLES = len(SAMPLE_PLACES)
 CENTRE = SAMPLE_PLACES.index((0.5, 0.5))
@@ -52,6 +53,11 @@ def along_row(matrix: Array, row: int, x: float, y: float, z: float) -> float:
     return matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
 
 
+@inlined
+def widen(box: Array, left: int, top: int, right: int, bottom: int) -> None:
+    box[0], box[1], box[2], box[3] = min(box[0], left), min(box[1], top), max(box[2], right), max(box[3], bottom)
+
+
 @lean_kernel
 def touches_view(projection: Array, shape: tuple[int, int], centre: tuple[float, float, float], radius: float) -> bool:
     """Whether a sphere reaches inside all four side planes of the view."""
@@ -87,61 +93,26 @@ def _extent(values: Array) -> tuple[float, float]:
     return low, high
 
 
-@kernel
-def _front_faces(screen: Array, faces: Array) -> Array:
-    """The faces that are turned to the camera. One that crosses the near plane is dropped whole."""
-    columns, rows, inverse_depths = screen[0], screen[1], screen[2]
-    front, count = np.empty(len(faces) + 1, np.uint32), 0
-    for face in range(len(faces)):
-        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-        area = (rows[b] - rows[a]) * (columns[c] - columns[a]) - (columns[b] - columns[a]) * (rows[c] - rows[a])
-        clear = max(inverse_depths[a], inverse_depths[b], inverse_depths[c]) < f32(1 / NEAR_PLANE)
-        front[u64(count)] = face  # kept by counting it, since a branch here could not be predicted
-        count += (area > f32(1e-5)) & clear
-    return front[:count]
-
-
-@kernel
-def rasterise(screen: Array, nearness: Array, faces: Array, shape: tuple[int, int], samples: Array) -> Patch:
-    """Fill `samples` for the part of a picture that the mesh covers. At each sample the nearest face wins."""
+@lean_kernel
+def patch_under(screen: Array, nearness: Array, shape: tuple[int, int]) -> Patch:
+    """The part of a picture that a mesh covers, which may be empty."""
     (min_x, max_x), (min_y, max_y) = _extent(screen[0]), _extent(screen[1])
     left, top = max(int(min_x), 0), max(int(min_y), 0)
     width, height = min(int(max_x) + 1, shape[1]) - left, min(int(max_y) + 1, shape[0]) - top
     if width <= 0 or height <= 0:
-        return Patch(0, 0, 0, 0, 0, f32(0), f32(0))
+        left = top = width = height = 0
     farthest, nearest = _extent(nearness)
     scale = (nearest - farthest + f32(1e-7)) / f32(MOST_NEARNESS - LEAST_NEARNESS)
-    stride = SAMPLES * width + LANES
-    for i in range(height * stride):
-        samples[i] = 0
+    return Patch(left, top, width, height, SAMPLES * width + LANES, farthest - f32(LEAST_NEARNESS) * scale, scale)
 
-    columns, rows = screen[0], screen[1]
-    for face in _front_faces(screen, faces):
-        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-        ax, bx, cx = columns[a] - f32(left), columns[b] - f32(left), columns[c] - f32(left)
-        ay, by, cy = rows[a] - f32(top), rows[b] - f32(top), rows[c] - f32(top)
-        near_a = (nearness[a] - farthest) / scale + f32(LEAST_NEARNESS)
-        near_u, near_v = (nearness[b] - nearness[a]) / scale, (nearness[c] - nearness[a]) / scale
 
-        # A point is a + u (b - a) + v (c - a). These are the slopes of u and v over the screen.
-        inverse_area = f32(1) / ((bx - ax) * (cy - ay) - (by - ay) * (cx - ax))
-        u_x, u_y = (cy - ay) * inverse_area, (ax - cx) * inverse_area
-        v_x, v_y = (ay - by) * inverse_area, (bx - ax) * inverse_area
-        rights = u_x, v_x, near_u * u_x + near_v * v_x
-        downs = u_y, v_y, near_u * u_y + near_v * v_y
-
-        # No sample lies within a tenth of its pixel's edge.
-        first_row, end_row = (max(int(min(ay, by, cy) + f32(0.09)), 0), min(int(max(ay, by, cy) + f32(0.91)), height))
-        column, end_column = (max(int(min(ax, bx, cx) + f32(0.09)), 0), min(int(max(ax, bx, cx) + f32(0.91)), width))
-        while column < end_column:
-            dx, dy = f32(column) - ax, f32(first_row) - ay
-            u, v = u_x * dx + u_y * dy, v_x * dx + v_y * dy
-            corners = u, v, near_a + near_u * u + near_v * v
-            for row in range(end_row - first_row):
-                at = (first_row + row) * stride + SAMPLES * column
-                paint_lanes(samples, at, corners, rights, downs, i32(row), i32(face * CELLS))
-            column += PIXELS
-    return Patch(left, top, width, height, stride, farthest - f32(LEAST_NEARNESS - 0.5) * scale, scale)
+@inlined
+def prefetch_patch(image: Array, patch: Patch) -> None:
+    """So that it has come from memory by the time that the mesh is rasterised."""
+    step = CACHE_LINE // image.itemsize
+    for row in range(patch.top, patch.top + patch.height):
+        for column in range(patch.left, patch.left + patch.width + step - 1, step):
+            prefetch(image, row * image.shape[1] + column)
 
 
 @inlined

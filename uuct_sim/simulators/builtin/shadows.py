@@ -12,7 +12,7 @@ from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, lean_kern
 from uuct_sim.simulators.builtin import raster
 from uuct_sim.simulators.builtin.light import Sunlight, blend
 from uuct_sim.simulators.builtin.people import skeleton
-from uuct_sim.simulators.builtin.people.extents import widen
+from uuct_sim.simulators.builtin.rasteriser import rasterise
 
 MARGIN = 128  # pixels of map around the picture, for people whose shadow falls outside it
 WORD = 8  # pixels of the map in 64 bits
@@ -56,9 +56,13 @@ def start(shadow_map: ShadowMap, projection: Array, light: Sunlight) -> Array:
 def cast(shadow_map: ShadowMap, points: Array, faces: Array, to_shadow: Array, samples: Array) -> None:
     """Add one mesh's shadow."""
     cover, heights, used = shadow_map
-    patch = raster.rasterise(raster.project(points, to_shadow), points[2], faces, cover.shape, samples)
+    screen = raster.project(points, to_shadow)
+    patch = raster.patch_under(screen, points[2], cover.shape)
+    raster.prefetch_patch(cover, patch)
+    raster.prefetch_patch(heights, patch)
+    rasterise(screen, points[2], faces, patch, samples, tagged=False)
     if patch.width:
-        widen(used, patch.left, patch.top, patch.left + patch.width, patch.top + patch.height)
+        raster.widen(used, patch.left, patch.top, patch.left + patch.width, patch.top + patch.height)
     for row in range(patch.height):
         y = u64(patch.top + row)
         for column in range(patch.width):
@@ -71,25 +75,39 @@ def cast(shadow_map: ShadowMap, points: Array, faces: Array, to_shadow: Array, s
             heights[y, x] = max(heights[y, x], np.uint8(i32(height) if centre else 0))
 
 
-@inlined
-def _in_shadow(lit: int, bits: int, shaded: Array) -> int:
-    red, green, blue = shaded[0, lit >> 16 & 255], shaded[1, lit >> 8 & 255], shaded[2, lit & 255]
-    dark = u32(u32(red) << 16 | u32(green) << 8 | u32(blue))
-    sun_left = 256 - (lit >> 24)  # the scenery may have taken some already
-    return blend(lit, dark, u32(raster.coverage_weight(i32(COVERED[bits])) * sun_left >> 8))
-
-
 @lean_kernel
+def _list_covered(cover: Array, left: int, right: int, columns: Array) -> int:
+    """For one row. Returns the count. Most pixels are not covered, so they are passed over a word at a time."""
+    words, count = cover.view(np.uint64), 0
+    for word in range(left // WORD, -(-right // WORD)):
+        if words[u64(word)]:
+            for column in range(WORD * word, WORD * word + WORD):
+                columns[u64(count)] = column  # kept by counting it, since a branch here could not be predicted
+                count += cover[u64(column)] != 0
+    while count and columns[count - 1] >= right:
+        count -= 1
+    return count
+
+
+@kernel
 def shade_ground(shadow_map: ShadowMap, light: Sunlight, colour: Array) -> None:
-    """Take the sun out of the covered pixels. Most are not, so they are passed over a word at a time."""
-    cover, _, (left, top, right, bottom) = shadow_map
-    words = cover.view(np.uint64)
-    for row in range(max(top, MARGIN), min(bottom, MARGIN + colour.shape[0])):
-        for word in range(max(left, MARGIN) // WORD, -(-right // WORD)):
-            if words[u64(row), u64(word)]:
-                for column in range(WORD * word, min(WORD * word + WORD, MARGIN + colour.shape[1])):
-                    pixel = u64(row - MARGIN), u64(column - MARGIN)
-                    colour[pixel] = _in_shadow(colour[pixel], cover[u64(row), u64(column)], light.in_shadow)
+    """Take the sun out of the covered pixels."""
+    (height, width), (left, top, right, bottom) = colour.shape, shadow_map.used - MARGIN
+    room, shaded = np.empty((4, width + WORD), u32), light.in_shadow.reshape(-1)
+    columns, lits, darks, counts = room[0], room[1], room[2], room[3]
+    for row in range(max(top, 0), min(bottom, height)):
+        line, cover = colour[row], shadow_map.cover[MARGIN + row, MARGIN:]
+        count = _list_covered(cover, max(left, 0), min(right, width), columns)
+        for i in range(count):
+            lits[i], counts[i] = line[columns[i]], COVERED[cover[columns[i]]]
+        for i in range(count):
+            red, green, blue = lits[i] >> 16 & 255, lits[i] >> 8 & 255, lits[i] & 255
+            darks[i] = shaded[red] << 16 | shaded[256 + green] << 8 | shaded[512 + blue]
+        for i in range(count):
+            sun_left = 256 - (lits[i] >> 24)  # the scenery may have taken some already
+            darks[i] = blend(lits[i], darks[i], u32(raster.coverage_weight(i32(counts[i])) * sun_left >> 8))
+        for i in range(count):
+            line[columns[i]] = darks[i]
 
 
 @lean_kernel
@@ -129,25 +147,34 @@ def darken_under(
 
 
 @inlined
-def _clear_between(heights: Array, row: int, column: int, across: float, height: float) -> float:
-    left, right = f32(heights[row, column] <= height), f32(heights[row, column + u32(1)] <= height)
+def _clear_between(pair: int, across: float, height: float) -> float:
+    """For two neighbouring heights of the map."""
+    left, right = f32(f32(i32(pair & 255)) <= height), f32(f32(i32(pair >> 8)) <= height)
     return left + across * (right - left)
 
 
 @kernel
 def sunshine(shadow_map: ShadowMap, points: Array, to_shadow: Array, slack: float) -> Array:
     """The share of the sun that reaches each point. Nothing less than `slack` metres higher shades it."""
-    heights, shares = shadow_map.heights, np.ones(points.shape[1], f32)
-    offset = f32(NORMAL_OFFSET)
-    for i in range(points.shape[1]):
-        x, y = points[0, i] + offset * points[3, i], points[1, i] + offset * points[4, i]
-        z = points[2, i] + offset * points[5, i]
-        inverse_depth = f32(1) / max(raster.along_row(to_shadow, 2, x, y, z), f32(1e-3))
-        u = raster.along_row(to_shadow, 0, x, y, z) * inverse_depth - f32(0.5)
-        v = raster.along_row(to_shadow, 1, x, y, z) * inverse_depth - f32(0.5)
-        if 0 <= u < heights.shape[1] - 1 and 0 <= v < heights.shape[0] - 1:
-            column, row, height = u32(u), u32(v), (z + f32(slack)) * f32(HEIGHT_STEPS)
-            upper = _clear_between(heights, row, column, u - f32(column), height)
-            lower = _clear_between(heights, row + u32(1), column, u - f32(column), height)
-            shares[i] = upper + (v - f32(row)) * (lower - upper)
+    (rows, columns), heights, count = shadow_map.heights.shape, shadow_map.heights.reshape(-1), points.shape[1]
+    lifted = np.empty((3, count), f32)
+    for axis in range(3):
+        for i in range(count):
+            lifted[axis, i] = points[axis, i] + f32(NORMAL_OFFSET) * points[3 + axis, i]
+    screen = raster.project(lifted, to_shadow)
+    us, vs, starts = screen[0], screen[1], np.empty(count, u32)
+    for i in range(count):
+        u, v = us[i] - f32(0.5), vs[i] - f32(0.5)
+        is_on_map = (u >= 0) & (u < f32(columns - 1)) & (v >= 0) & (v < f32(rows - 1))
+        starts[i] = i32(v) * i32(columns) + i32(u) if is_on_map else 0
+        us[i], vs[i] = u - np.floor(u), v - np.floor(v)
+        lifted[2, i] = (lifted[2, i] + f32(slack)) * f32(HEIGHT_STEPS) if is_on_map else f32(255)
+
+    uppers, lowers, shares = np.empty(count, np.uint16), np.empty(count, np.uint16), np.empty(count, f32)
+    for i in range(count):
+        at, below = u64(starts[i]), u64(starts[i] + columns)
+        uppers[i], lowers[i] = heights[at] | heights[at + u64(1)] << 8, heights[below] | heights[below + u64(1)] << 8
+    for i in range(count):
+        upper, lower = _clear_between(uppers[i], us[i], lifted[2, i]), _clear_between(lowers[i], us[i], lifted[2, i])
+        shares[i] = upper + vs[i] * (lower - upper)
     return shares

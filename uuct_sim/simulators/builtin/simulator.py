@@ -1,6 +1,7 @@
 """The scenario and the renderer together, as a `Simulator`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from uuct_sim.scenario import Scenario, State
 from uuct_sim.simulators.abilities import require_able
 from uuct_sim.simulators.builtin.renderer import Renderer, build_scene
 from uuct_sim.simulators.sensor import Sensor, blur
+
+STATES_AT_ONCE = 16  # rendering a frame would push the scenario out of the processor's caches
 
 
 def actor_names(count: int) -> list[str]:
@@ -35,11 +38,12 @@ class BuiltinSimulator:
     def frames(self, start: int, stop: int, colour: bool = True) -> Iterator[Frame]:
         return self._render(self._scenario.states(start, stop), colour and self._colour)
 
-    def _render(self, states: Iterable[State], in_colour: bool) -> Iterator[Frame]:
+    def _render(self, states: Iterator[State], in_colour: bool) -> Iterator[Frame]:
         camera = self._level.camera
         renderer = Renderer(self._scene, camera.width, camera.height, in_colour)
-        for state in states:
-            yield self._frame(renderer, state, in_colour)
+        while batch := list(islice(states, STATES_AT_ONCE)):
+            for state in batch:
+                yield self._frame(renderer, state, in_colour)
 
     def _frame(self, renderer: Renderer, state: State, in_colour: bool) -> Frame:
         colour, ids, depth, extents = renderer.render(state.camera, self.intrinsics, state.walkers)

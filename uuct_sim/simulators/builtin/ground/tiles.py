@@ -14,7 +14,7 @@ from uuct_sim.simulators.builtin import noise
 from uuct_sim.simulators.builtin.ground.landscapes import landscape_albedo
 from uuct_sim.simulators.builtin.ground.materials import GRAIN_LAYERS, Grain, albedo
 from uuct_sim.simulators.builtin.light import Sunlight, to_pixel
-from uuct_sim.simulators.builtin.sampling import Taps, new_taps, texel_pairs
+from uuct_sim.simulators.builtin.sampling import Taps, new_taps, room_for
 from uuct_sim.simulators.builtin.scenery.layout import Scenery
 from uuct_sim.simulators.builtin.scenery.shade import shade_square
 
@@ -26,17 +26,20 @@ LEVELS = 48
 TILE_BITS = 6
 TILE = 1 << TILE_BITS
 STRIDE = TILE + 1  # a tile repeats its neighbours' first row and column, for bilinear lookups
+AREA = STRIDE * STRIDE
 WRAP = 256  # the table of slots wraps around after this many tiles
 TEXELS_PER_PIXEL = 7  # room for about three pictures
-TEXELS_PER_CACHE_LINE = 16
-STALE_AFTER = 60  # blocks; a tile unused for longer has probably left the processor's cache
+STALE_AFTER = 60  # fetches; a tile unused for longer has probably left the processor's cache
 
 
 class TileCache(NamedTuple):
-    texels: Array  # [slot][row x STRIDE + column]
-    pairs: Array  # the same memory, as `texel_pairs`
+    texels: Array  # [slot x AREA + row x STRIDE + column]
     contents: Array  # [slot]: the level, x and y of the tile in it
+    clock: Array  # one number: how often tiles have been fetched
     last_used: Array  # [slot]
+    # A picture needs its tiles in much the same order as the one before, which tells what to fetch from memory early.
+    followers: Array  # [slot]: the next slot that was stale when needed
+    latest: Array  # one number: the last slot that was
     slots: Array  # [level][y][x]: the slot that last took this tile, or one a whole wrap away
     style: GroundStyle
     light: Sunlight
@@ -49,35 +52,27 @@ class TileCache(NamedTuple):
 
 def new_cache(style: GroundStyle, light: Sunlight, scenery: Scenery, pixels: int) -> TileCache:
     count = TEXELS_PER_PIXEL * pixels // TILE**2 + 512
-    texels = np.zeros((count, STRIDE * STRIDE), np.uint32)
     return TileCache(
-        texels,
-        texel_pairs(texels),
+        texels=np.zeros(count * AREA, np.uint32),
         contents=np.full((count, 3), -1),
+        clock=np.zeros(1, np.int64),
         last_used=np.zeros(count, np.int64),
+        followers=np.zeros(count, np.int64),
+        latest=np.zeros(1, np.int64),
         slots=np.zeros((LEVELS, WRAP, WRAP), np.int32),
         style=style,
         light=light,
         scenery=scenery,
         textures=noise.noise_textures(),
-        taps=new_taps(STRIDE * STRIDE),
-        grains=np.zeros((len(GRAIN_LAYERS), STRIDE * STRIDE), np.uint32),
-        shading=np.zeros((5, STRIDE * STRIDE), np.float32),
+        taps=new_taps(AREA),
+        grains=np.zeros((len(GRAIN_LAYERS), room_for(AREA)), np.uint32),
+        shading=np.zeros((5, AREA), np.float32),
     )
 
 
 @inlined
 def texel_size(level: int) -> float:
     return FINEST_TEXEL * 2 ** (level / 2)
-
-
-@inlined
-def _read_ahead(cache: TileCache, slot: int) -> None:
-    """Reading a tile in order brings it in from memory much faster than scattered lookups would."""
-    texels, checksum = cache.texels[slot], u32(0)
-    for i in range(0, len(texels), TEXELS_PER_CACHE_LINE):
-        checksum ^= texels[u64(i)]
-    cache.grains[0, 0] = checksum  # stored only so that the compiler keeps the reads
 
 
 @inlined
@@ -100,9 +95,8 @@ def _bake(cache: TileCache, level: int, tile_x: int, tile_y: int, out: Array) ->
         u = cos * texel, -sin * texel, cos * first_x - sin * first_y
         v = sin * texel, cos * texel, sin * first_x + cos * first_y
         texture = noise.GENERAL if layer < 3 else noise.BLADES
-        noise.sample(
-            cache.textures, texture, (u, v, (0.0, 0.0, 1.0)), texel / period, STRIDE, cache.taps, grains[layer]
-        )
+        repeats = u, v, (0.0, 0.0, 1.0)
+        noise.sample(cache.textures, texture, repeats, texel / period, STRIDE, cache.taps, grains[layer, :AREA])
     has_scenery, sun, sky = len(cache.scenery.things) > 0, cache.shading[3], cache.shading[4]
     if has_scenery:
         corner = first_x - style.shift_x, style.shift_y - first_y
@@ -123,17 +117,26 @@ def _bake(cache: TileCache, level: int, tile_x: int, tile_y: int, out: Array) ->
 
 
 @lean_kernel
-def fetch(cache: TileCache, level: int, tiles_x: range, tiles_y: range, now: int, offsets: Array) -> None:
-    """Make sure that these tiles are baked. `offsets[y][x]` receives where each begins in `cache.pairs`."""
+def fetch(cache: TileCache, level: int, tiles_x: range, tiles_y: range, offsets: Array) -> None:
+    """Make sure that these tiles are baked. `offsets[y][x]` receives where each begins in `cache.texels`."""
     contents, last_used, slots = cache.contents, cache.last_used, cache.slots
+    now = cache.clock[0] = cache.clock[0] + 1
     for row, y in enumerate(tiles_y):
         for column, x in enumerate(tiles_x):
             slot = slots[level, y % WRAP, x % WRAP]
             if (contents[slot, 0], contents[slot, 1], contents[slot, 2]) != (level, x, y):
                 slot = slots[level, y % WRAP, x % WRAP] = np.argmin(last_used)
                 contents[slot, 0], contents[slot, 1], contents[slot, 2] = level, x, y
-                _bake(cache, level, x, y, cache.texels[slot])
-            elif now - last_used[slot] > STALE_AFTER:
-                _read_ahead(cache, slot)
+                _bake(cache, level, x, y, cache.texels[slot * AREA :])
+            if now - last_used[slot] > STALE_AFTER:
+                cache.followers[cache.latest[0]] = slot
+                cache.latest[0] = slot
             last_used[slot] = now
-            offsets[row, column] = slot * STRIDE * STRIDE
+            offsets[row, column] = slot * AREA
+
+
+@inlined
+def expected(cache: TileCache) -> tuple[int, int]:
+    """Where the two tiles begin that will probably have to come from memory next."""
+    slot = cache.followers[cache.latest[0]]
+    return slot * AREA, cache.followers[slot] * AREA

@@ -7,7 +7,7 @@ import numpy as np
 from uuct_sim.compiled import Array, f32, inlined, kernel
 from uuct_sim.simulators.builtin import raster, shadows
 from uuct_sim.simulators.builtin.light import Sunlight
-from uuct_sim.simulators.builtin.people import drawing, extents, skeleton
+from uuct_sim.simulators.builtin.people import compositing, drawing, extents, skeleton
 from uuct_sim.simulators.builtin.people.body import SKULL
 from uuct_sim.simulators.builtin.people.figures import DETAIL_LIMITS, Figures
 from uuct_sim.simulators.builtin.scenery.layout import Scenery
@@ -124,7 +124,7 @@ def draw_people(
             points = drawing.skin(mesh, bones[person], walkers[person]["lift"])
             lights = drawing.illuminate(points, mesh, _sunshine(points, depths[person], view, shade), shade.light, view)
             screen = raster.project(points, view.projection)
-            drawing.draw(screen, mesh, lights, figures.palettes[person], person + 1, samples, picture, tallies)
+            compositing.draw(screen, mesh, lights, figures.palettes[person], person + 1, samples, picture, tallies)
             extents.count_outside(screen, mesh.faces, picture.ids.shape, samples, tallies[person + 1])
             _note_head(bones[person, skeleton.HEAD], view, tallies[person + 1]["head"])
     extents.find_heads(tallies, picture)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from uuct_sim.compiled import Array, f32, inlined, kernel
+from uuct_sim.compiled import Array, f32, kernel
 from uuct_sim.frame import EXTENT_COLUMNS
 from uuct_sim.simulators.builtin import raster
+from uuct_sim.simulators.builtin.rasteriser import rasterise
 
 # Counts are of pixel centres, as in the masks. Entry 0 is for the background's id, and is not read.
 TALLY = np.dtype(
@@ -28,11 +29,6 @@ def new_tallies(people: int) -> Array:
     return tallies
 
 
-@inlined
-def widen(box: Array, left: int, top: int, right: int, bottom: int) -> None:
-    box[0], box[1], box[2], box[3] = min(box[0], left), min(box[1], top), max(box[2], right), max(box[3], bottom)
-
-
 @kernel
 def count_outside(screen: Array, faces: Array, shape: tuple[int, int], samples: Array, tally: np.void) -> None:
     """For a person whom the picture's edge may cut, rasterise them whole. One larger than the picture is shrunk."""
@@ -49,7 +45,8 @@ def count_outside(screen: Array, faces: Array, shape: tuple[int, int], samples: 
     step = max(-(-width // shape[1]), -(-height // shape[0]))
     whole = screen.copy()
     whole[0], whole[1] = (screen[0] - f32(left)) / f32(step), (screen[1] - f32(top)) / f32(step)
-    patch, outside = raster.rasterise(whole, whole[2], faces, shape, samples), 0
+    patch, outside = raster.patch_under(whole, whole[2], shape), 0
+    rasterise(whole, whole[2], faces, patch, samples, tagged=False)
     for row in range(patch.height):
         for column in range(patch.width):
             x, y = left + step * (patch.left + column), top + step * (patch.top + row)
@@ -57,7 +54,7 @@ def count_outside(screen: Array, faces: Array, shape: tuple[int, int], samples: 
                 0 <= x < shape[1] and 0 <= y < shape[0]
             ):
                 outside += step * step
-                widen(tally["box"], x, y, x + step, y + step)
+                raster.widen(tally["box"], x, y, x + step, y + step)
     tally["outside"] = outside
 
 
