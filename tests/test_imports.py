@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-COMMON = {"colours", "compiled", "errors", "frame", "geometry", "kernel_cache", "randomness"}
+COMMON = {"colours", "compiled", "errors", "frame", "garbage", "geometry", "kernel_cache", "randomness"}
 RUNNING = "pipelines.running"
 # Each part may also import whatever those may.
 MAY_IMPORT = {

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from uuct_sim.errors import UuctError
+from uuct_sim.garbage import rare_collections
 from uuct_sim.kernel_cache import ensure_kernel_cache
 
 if TYPE_CHECKING:
@@ -99,4 +100,5 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module 'uuct_sim' has no attribute {name!r}")
-        return getattr(import_module(f"uuct_sim.{_HOMES[name]}"), name)
+        with rare_collections():
+            return getattr(import_module(f"uuct_sim.{_HOMES[name]}"), name)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from uuct_sim.cli.commands import app
 from uuct_sim.errors import UuctError, describe_os_error
+from uuct_sim.garbage import rare_collections
 from uuct_sim.kernel_cache import ensure_kernel_cache
 
 
@@ -18,11 +19,10 @@ def _with_home(argument: str) -> str:
     return re.sub(r"(?:^|(?<==))~(?=/)", lambda _: str(Path.home()), argument, count=1)
 
 
+@rare_collections()
 def main() -> None:
     # Our own threads fill the cores. BLAS would add idle ones that spin between small products.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The libraries make millions of objects that never die, and searching them for cycles slows start and exit.
-    gc.set_threshold(50_000)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("uuct_sim").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` also leaves a simulator running
@@ -34,4 +34,4 @@ def main() -> None:
     except OSError as error:
         sys.exit(f"Error: {describe_os_error(error)}")
     finally:
-        gc.freeze()
+        gc.freeze()  # or the interpreter would search all the libraries' objects for cycles as it exits

@@ -8,12 +8,14 @@ from uuct_sim.evaluation import tables
 from uuct_sim.evaluation.protocols import MEASURES
 from uuct_sim.evaluation.scores import Estimate, Evaluation, require_known
 from uuct_sim.evaluation.scoring import score_results, tracked_boxes
+from uuct_sim.garbage import rare_collections
 from uuct_sim.storage import files
 from uuct_sim.storage.sequence import PathLike
 
 __all__ = ["MEASURES", "Estimate", "Evaluation", "evaluate", "tracked_boxes"]
 
 
+@rare_collections()
 def evaluate(
     path: PathLike,
     results: PathLike,

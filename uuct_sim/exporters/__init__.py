@@ -17,6 +17,7 @@ from uuct_sim.exporters.staging import staging
 from uuct_sim.exporters.uuct import Uuct
 from uuct_sim.exporters.vot import Vot
 from uuct_sim.exporters.yolo import Yolo
+from uuct_sim.garbage import rare_collections
 from uuct_sim.pipelines.running import compile_notice, count_jobs, progress_bar
 from uuct_sim.storage.info import Split
 from uuct_sim.storage.sequence import PathLike, find_sequences
@@ -28,6 +29,7 @@ FORMATS: dict[str, type[Format]] = {
 }
 
 
+@rare_collections()
 def export(
     path: PathLike,
     out: PathLike,

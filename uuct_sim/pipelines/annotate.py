@@ -12,6 +12,7 @@ from annotation import Box, Sightings, find_sightings
 from uuct_sim.colours import Colour, checked_colours
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
+from uuct_sim.garbage import rare_collections
 from uuct_sim.pipelines.labelling import Footage, footage_of, label_sequence, rule_for, write_labels
 from uuct_sim.pipelines.masks import read_masks
 from uuct_sim.pipelines.overlap import find_box_file, overlap_error, overlaps
@@ -52,6 +53,7 @@ class Labels:
         return None if self.ious is None else overlap_error(self.ious)
 
 
+@rare_collections()
 def annotate(
     path: PathLike,
     out: PathLike | None = None,

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from uuct_sim.errors import UuctError, suggest
+from uuct_sim.garbage import rare_collections
 from uuct_sim.level import Level, LevelSource, load_level, plain_name
 from uuct_sim.pipelines.annotate import relabel
 from uuct_sim.pipelines.record import library_versions, record, restore_frames
@@ -44,6 +45,7 @@ def capture(
     return capture_into(folder, resolved, info, sim, threads, timeout, progress)
 
 
+@rare_collections()
 def capture_into(
     folder: Path,
     level: Level,

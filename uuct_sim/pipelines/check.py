@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from uuct_sim.errors import UuctError
+from uuct_sim.garbage import rare_collections
 from uuct_sim.pipelines.inspection import FrameInspector
 from uuct_sim.pipelines.labelling import footage_of, write_labels
 from uuct_sim.pipelines.running import compile_notice, count_jobs, progress_bar, share_out, split_frames, work_through
@@ -30,6 +31,7 @@ class Fault(NamedTuple):
     problem: str  # a sentence that names the file
 
 
+@rare_collections()
 def check(path: PathLike, *, jobs: int | None = None, progress: bool = True) -> list[Fault]:
     """The faults of a sequence, or of a folder of them. An empty list means that it passed."""
     root, threads = Path(path), count_jobs(jobs)

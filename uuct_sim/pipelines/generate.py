@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import uuct_sim
 from uuct_sim.errors import UuctError, suggest
+from uuct_sim.garbage import rare_collections
 from uuct_sim.level import LevelSource, plain_name
 from uuct_sim.level.loader import level_changes, lower_keys
 from uuct_sim.level.suite import load_suite
@@ -55,6 +56,7 @@ class _Order(NamedTuple):
     sims: list[str]
 
 
+@rare_collections()
 def plan(suite: LevelSource, out: PathLike | None = None, *, progress: bool = True, **options: Any) -> Plan:
     """What `generate` would make with the same options that decide the frames. Writes nothing."""
     order = _read_order(suite, out, **options)
@@ -62,6 +64,7 @@ def plan(suite: LevelSource, out: PathLike | None = None, *, progress: bool = Tr
         return _plan(order, _unfinished(order), thorough=True)
 
 
+@rare_collections()
 def generate(
     suite: LevelSource,
     out: PathLike | None = None,

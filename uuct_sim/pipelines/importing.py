@@ -13,6 +13,7 @@ from uuct_sim.colours import Colour, checked_colours, spell
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.frame import MOST_REPEATS
+from uuct_sim.garbage import rare_collections
 from uuct_sim.pipelines.masks import read_masks
 from uuct_sim.pipelines.record import library_versions, record
 from uuct_sim.pipelines.replay import Recording
@@ -28,6 +29,7 @@ from uuct_sim.storage.sequence import PathLike, Sequence
 log = logging.getLogger(__name__)
 
 
+@rare_collections()
 def import_recording(
     recording: PathLike,
     out: PathLike,

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from uuct_sim.errors import UuctError
+from uuct_sim.garbage import rare_collections
 from uuct_sim.level import Level, LevelSource, load_level
 from uuct_sim.pipelines.running import compile_notice
 from uuct_sim.simulators.airsim.posed_crowd import find_pool
@@ -52,6 +53,7 @@ def settings(
     return text
 
 
+@rare_collections()
 def doctor(
     level: LevelSource,
     *,

@@ -12,6 +12,7 @@ from uuct_sim.colours import Colour
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.evaluation import tracked_boxes
+from uuct_sim.garbage import rare_collections
 from uuct_sim.pipelines.running import count_jobs, progress_bar, share_out
 from uuct_sim.reports.encoding import is_our_video, write_video
 from uuct_sim.reports.labels import read_labels
@@ -29,6 +30,7 @@ ENCODER = {"preset": "superfast", "bf": "0", "crf": "25"}  # quick, since encodi
 _OTHER_VIDEOS = (".avi", ".gif", ".m4v", ".mkv", ".mov", ".mpg", ".webm", ".wmv")
 
 
+@rare_collections()
 def preview(
     path: PathLike,
     out: PathLike | None = None,

@@ -13,6 +13,7 @@ import jinja2
 from uuct_sim import __version__
 from uuct_sim.errors import UuctError
 from uuct_sim.evaluation import MEASURES, Evaluation, evaluate, tables, write_text
+from uuct_sim.garbage import rare_collections
 from uuct_sim.pipelines.running import count_jobs, share_out
 from uuct_sim.reports import distributions, gallery, summaries
 from uuct_sim.reports.results import chosen_trackers, draw_curves
@@ -36,6 +37,7 @@ _PAGES = jinja2.Environment(
 )
 
 
+@rare_collections()
 def report(
     path: PathLike,
     out: PathLike,

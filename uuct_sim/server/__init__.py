@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from uuct_sim.errors import UuctError, suggest
+from uuct_sim.garbage import rare_collections
 from uuct_sim.level import LevelSource, load_level
 from uuct_sim.pipelines.running import compile_notice
 from uuct_sim.server.api import Api
@@ -20,6 +21,7 @@ def _choice(what: str, given: str, known: tuple[str, ...]) -> str:
     return given.lower()
 
 
+@rare_collections()
 def serve(
     level: LevelSource,
     *,

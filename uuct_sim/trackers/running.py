@@ -15,6 +15,7 @@ import numpy as np
 
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
+from uuct_sim.garbage import rare_collections
 from uuct_sim.pipelines.running import count_jobs, progress_bar
 from uuct_sim.storage.clips import Clip
 from uuct_sim.storage.layouts import find_clips
@@ -48,6 +49,7 @@ class _Job(NamedTuple):
     timeout: float
 
 
+@rare_collections()
 def track(
     path: PathLike,
     out: PathLike,
