@@ -9,7 +9,6 @@ BENCHMARKS ?= airsim_client annotate_speed capture_speed suite_speed export_spee
 
 # Values reach the commands through the environment, so spaces and quotes in them stay text.
 option = $(if $(value $(2)),$(1) "$$$(2)")
-required = $(if $(value $(1)),"$$$(1)",$(error Give $(1)=, as in: $(2)))
 NAMES := LEVEL SIM SEED FRAMES OUT SEQ FORMAT SPLIT SUITE CLUSTER
 $(foreach name,$(NAMES),$(eval override export $(name) := $$(value $(name))))
 
@@ -18,13 +17,19 @@ given = $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(n
 unknown = $(if $(filter 0,$(MAKELEVEL)),$(firstword $(filter-out PYTHON VENV AIRSIM TOOLKITS BENCHMARKS,$(given))))
 $(if $(unknown),$(error No target takes $(unknown)=. See make help; $(BIN)/uuct has more options))
 
+# Asked for here, since a target's own lines run only after the minute of installing.
+require = $(if $(filter $(1),$(MAKECMDGOALS)),$(if $(value $(2)),,$(error Give $(2)=, as in: make $(1) $(3))))
+$(call require,capture,LEVEL,LEVEL=split-merge)
+$(call require,annotate,SEQ,SEQ=out/split-merge-0)
+$(foreach name,SEQ OUT,$(call require,export,$(name),SEQ=out/split-merge-0 OUT=dataset))
+
 .PHONY: help capture dataset annotate export test test-all lint bench
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-9s %s\n", $$1, $$2}'
 
 capture: $(VENV)/.core ## Capture LEVEL=name-or-file; also takes SIM=, SEED=, FRAMES=, OUT=
-	@$(BIN)/uuct capture $(call required,LEVEL,make capture LEVEL=split-merge) $(call option,--sim,SIM) \
+	@$(BIN)/uuct capture "$$LEVEL" $(call option,--sim,SIM) \
 		$(call option,--seed,SEED) $(call option,--frames,FRAMES) $(call option,--out,OUT)
 
 dataset: $(VENV)/.core $(if $(value CLUSTER),$(VENV)/.cluster) ## Make uuct70, or SUITE=; also takes OUT=, SIM=, SEED=, FRAMES=, CLUSTER=
@@ -32,12 +37,10 @@ dataset: $(VENV)/.core $(if $(value CLUSTER),$(VENV)/.cluster) ## Make uuct70, o
 		$(call option,--seed,SEED) $(call option,--frames,FRAMES) $(call option,--cluster,CLUSTER)
 
 annotate: $(VENV)/.core ## Regenerate the ground truth of SEQ=folder
-	@$(BIN)/uuct annotate $(call required,SEQ,make annotate SEQ=out/split-merge-0)
+	@$(BIN)/uuct annotate "$$SEQ"
 
 export: $(VENV)/.core ## Export SEQ=folder into the dataset OUT=folder; also takes FORMAT=, SPLIT=
-	@$(BIN)/uuct export $(call required,SEQ,make export SEQ=out/split-merge-0 OUT=dataset) \
-		--out $(call required,OUT,make export SEQ=out/split-merge-0 OUT=dataset) $(call option,--format,FORMAT) \
-		$(call option,--split,SPLIT)
+	@$(BIN)/uuct export "$$SEQ" --out "$$OUT" $(call option,--format,FORMAT) $(call option,--split,SPLIT)
 
 test: $(VENV)/.dev ## Run the quick tests
 	$(BIN)/pytest -q -m "not slow"

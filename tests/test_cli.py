@@ -143,6 +143,15 @@ def test_make_refuses_a_name_that_it_would_ignore():
     assert "No target takes SUIT=" in make("--dry-run", "dataset", "SUIT=smoke").stderr
 
 
+@pytest.mark.parametrize(
+    ("arguments", "name"), [("capture", "LEVEL"), ("annotate", "SEQ"), ("export OUT=b", "SEQ"), ("export SEQ=a", "OUT")]
+)
+def test_make_asks_for_what_is_missing_before_it_installs(tmp_path, arguments, name):
+    result = make("--dry-run", f"VENV={tmp_path}", *arguments.split())
+    assert (result.returncode, result.stdout) == (2, "")
+    assert f"Give {name}=" in result.stderr
+
+
 def test_make_passes_awkward_names_as_text(tmp_path):
     out = tmp_path / 'it\'s $(touch x) `é` "here"'
     for arguments in (
