@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -147,3 +148,13 @@ def test_the_truth_read_as_a_result_gives_the_sequences_own_boxes(captured, tmp_
     write_rows(tmp_path / "t/walk.txt", rows)
     assert tracked_boxes(captured.path, tmp_path) == {"t": [*captured.boxes()[:-3], Box(0, 0, 1, 1), None, None]}
     assert list(uuct_sim.evaluate(captured.path, tmp_path).attributes) == captured.info.attributes
+
+
+def test_the_bootstrap_of_many_sequences_keeps_its_interval_in_little_memory():
+    values = np.linspace(0, 1, 300) ** 2
+    tracemalloc.start()
+    interval = estimate(values).interval
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert interval == pytest.approx((0.2990590299, 0.3675605726), abs=1e-9)
+    assert peak < 10e6  # as floats, the resamples alone are 24 MB

@@ -17,7 +17,7 @@ from uuct_sim.randomness import generator
 from uuct_sim.storage.clips import Clip
 from uuct_sim.storage.results import Failure
 
-RESAMPLES = 10_000
+RESAMPLES, _BLOCK = 10_000, 500
 
 
 class Estimate(NamedTuple):
@@ -28,16 +28,21 @@ class Estimate(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def _resamples(sequences: int) -> Array:
-    """Each sequence's share of each resample. The same every time, so that intervals repeat."""
-    shares = np.full(sequences, 1 / sequences)
-    return generator(0, "bootstrap").multinomial(sequences, shares, RESAMPLES) / sequences
+def _resamples(sequences: int) -> list[Array]:
+    """How often each resample draws each sequence. The same every time, so that intervals repeat.
+
+    In blocks of bytes, since as one array of floats they would take 80 MB for each thousand sequences.
+    """
+    random, shares = generator(0, "bootstrap"), np.full(sequences, 1 / sequences)
+    blocks = (random.multinomial(sequences, shares, _BLOCK) for _ in range(RESAMPLES // _BLOCK))
+    return [block.astype(np.min_scalar_type(block.max())) for block in blocks]
 
 
 def estimate(values: Array) -> Estimate:
     if len(values) < 2:
         return Estimate(float(values.mean()), None)
-    low, high = np.percentile(_resamples(len(values)) @ values, [2.5, 97.5]).clip(values.min(), values.max())
+    means = np.concatenate([block @ values for block in _resamples(len(values))]) / len(values)
+    low, high = np.percentile(means, [2.5, 97.5]).clip(values.min(), values.max())
     return Estimate(float(values.mean()), (float(low), float(high)))
 
 
