@@ -67,7 +67,6 @@ def capture(
     timeout: options.Timeout = 60,
 ) -> None:
     """Fly over a level's crowd and write one annotated sequence."""
-    overrides = options.read_settings(settings)
     sequence = uuct_sim.capture(
         level,
         out,
@@ -76,14 +75,11 @@ def capture(
         frames=frames,
         size=options.read_size(size),
         people=people,
-        overrides=overrides,
+        overrides=options.read_settings(settings),
         layers=layers,
         timeout=timeout,
         jobs=jobs,
     )
-    from uuct_sim.cli.altitudes import warn_if_flown_higher
-
-    warn_if_flown_higher([sequence], level, overrides)
     _print_summary(sequence.path, len(sequence), sequence.info.attributes)
 
 

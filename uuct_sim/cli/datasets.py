@@ -69,9 +69,7 @@ def generate(
         raise typer.Exit(not planned.fits)
     sequences = uuct_sim.generate(suite, out, cluster=cluster, jobs=jobs, timeout=timeout, **wanted)
     from annotation import ATTRIBUTES
-    from uuct_sim.cli.altitudes import warn_if_flown_higher
 
-    warn_if_flown_higher(sequences, suite, wanted["overrides"])
     counts = Counter(code for sequence in sequences for code in sequence.info.attributes)
     print(f"{sequences[0].path.parent}: {len(sequences)} sequences, {sum(map(len, sequences)):,} frames")
     print("Measured attributes:", ", ".join(f"{code} {counts[code]}" for code in ATTRIBUTES if counts[code]) or "none")

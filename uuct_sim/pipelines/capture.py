@@ -11,6 +11,7 @@ from typing import Any
 from uuct_sim.errors import UuctError, suggest
 from uuct_sim.garbage import rare_collections
 from uuct_sim.level import Level, LevelSource, load_level, plain_name
+from uuct_sim.pipelines.altitudes import warn_if_flown_higher
 from uuct_sim.pipelines.annotate import relabel
 from uuct_sim.pipelines.record import library_versions, record, restore_frames
 from uuct_sim.pipelines.running import compile_notice, count_jobs
@@ -42,7 +43,9 @@ def capture(
     resolved = load_level(level, seed=seed, size=size, people=people, overrides=overrides)
     info, threads = describe(resolved, sim, count_frames(resolved, frames), layers), count_jobs(jobs)
     folder = Path("out", f"{plain_name(resolved.name)}-{resolved.seed}") if out is None else Path(out)
-    return capture_into(folder, resolved, info, sim, threads, timeout, progress)
+    sequence = capture_into(folder, resolved, info, sim, threads, timeout, progress)
+    warn_if_flown_higher([sequence], level, overrides)
+    return sequence
 
 
 @rare_collections()

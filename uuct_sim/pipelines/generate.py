@@ -15,6 +15,7 @@ from uuct_sim.garbage import rare_collections
 from uuct_sim.level import LevelSource, plain_name
 from uuct_sim.level.loader import level_changes, lower_keys
 from uuct_sim.level.suite import load_suite
+from uuct_sim.pipelines.altitudes import warn_if_flown_higher
 from uuct_sim.pipelines.capture import count_frames, describe, finished_capture
 from uuct_sim.pipelines.dispatch import Slot, dispatch, frames_on_disk
 from uuct_sim.pipelines.estimate import estimate
@@ -100,7 +101,9 @@ def generate(
             f"{len(failures)} of {len(order.tasks)} sequences are unfinished. Mend the cause, and run the same "
             f"command to continue.{''.join(named)}"
         )
-    return [Sequence(order.folder / task.folder.name) for task in order.tasks]
+    sequences = [Sequence(order.folder / task.folder.name) for task in order.tasks]
+    warn_if_flown_higher(sequences, suite, options.get("overrides"))
+    return sequences
 
 
 def _read_order(

@@ -1,11 +1,12 @@
 """Tells the user where the UAV flew higher than asked, since a study of altitude would be wrong without knowing."""
 
 import logging
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from uuct_sim.level import levels, suites
+from uuct_sim.level import LevelSource, levels, suites
 from uuct_sim.storage import files, tables
 from uuct_sim.storage.sequence import Sequence
 
@@ -14,9 +15,10 @@ MOST_NAMED = 3
 log = logging.getLogger(__name__)
 
 
-def warn_if_flown_higher(sequences: list[Sequence], source: str, overrides: dict[str, Any]) -> None:
+def warn_if_flown_higher(sequences: list[Sequence], source: LevelSource, overrides: Mapping[str, Any] | None) -> None:
     """`source` is the level or suite. Some shipped ones climb by design, so their own altitudes pass in silence."""
-    if source.lower() in levels() | suites() and not any("altitude" in key.lower() for key in overrides):
+    is_shipped = isinstance(source, str) and source.lower() in levels() | suites()
+    if is_shipped and not any("altitude" in key.lower() for key in overrides or {}):
         return
     raised = []
     for sequence in sequences:
