@@ -16,26 +16,16 @@ from uuct_sim.garbage import rare_collections
 from uuct_sim.pipelines.labelling import Footage, footage_of, label_sequence, rule_for, write_labels
 from uuct_sim.pipelines.masks import read_masks
 from uuct_sim.pipelines.overlap import find_box_file, overlap_error, overlaps
-from uuct_sim.pipelines.running import (
-    check_fps,
-    compile_notice,
-    count_jobs,
-    progress_bar,
-    share_out,
-    split_frames,
-    work_through,
-)
+from uuct_sim.pipelines.running import compile_notice, count_jobs, progress_bar, share_out, split_frames, work_through
 from uuct_sim.pipelines.spool import Spool
 from uuct_sim.storage import files, recorder
 from uuct_sim.storage.box_files import read_box_file
-from uuct_sim.storage.info import AnnotationSettings
+from uuct_sim.storage.info import USUAL_FPS, AnnotationSettings, check_fps
 from uuct_sim.storage.label_folder import claim_label_folder, describe_label_folder
 from uuct_sim.storage.locking import claimed
 from uuct_sim.storage.mask_files import find_masks
 from uuct_sim.storage.mask_values import MaskReader
 from uuct_sim.storage.sequence import PathLike, Sequence, find_sequences, holds_sequences
-
-USUAL_FPS = 30
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,9 +17,9 @@ from uuct_sim.garbage import rare_collections
 from uuct_sim.pipelines.masks import read_masks
 from uuct_sim.pipelines.record import library_versions, record
 from uuct_sim.pipelines.replay import Recording
-from uuct_sim.pipelines.running import check_fps, compile_notice, count_jobs
+from uuct_sim.pipelines.running import compile_notice, count_jobs
 from uuct_sim.storage import files, recorder, writer
-from uuct_sim.storage.info import LOWEST_FPS, MOST_FRAMES, SequenceInfo
+from uuct_sim.storage.info import LOWEST_FPS, MOST_FRAMES, USUAL_FPS, SequenceInfo, check_fps
 from uuct_sim.storage.locking import claimed
 from uuct_sim.storage.mask_values import MaskReader
 from uuct_sim.storage.recorder import DEPTH_PERSPECTIVE, DEPTH_PLANAR, DEPTH_VIS, SCENE, SEGMENTATION, Track
@@ -35,7 +35,7 @@ def import_recording(
     out: PathLike,
     *,
     colors: Iterable[Colour] = (),
-    fps: float = 30,
+    fps: float = USUAL_FPS,
     settings: PathLike | None = None,
     camera: str | None = None,
     jobs: int | None = None,
@@ -111,8 +111,6 @@ def _highest_rate(times: Array, fps: float) -> float | None:
 
 
 def _resample(times: Array, fps: float, path: Path) -> Array:
-    if fps < LOWEST_FPS:
-        raise UuctError(f"--fps must be at least {LOWEST_FPS}, not {fps:g}.")
     if (rows := _nearest_rows(times, fps)) is None:
         rate = _highest_rate(times, fps)
         remedy = f"It supports --fps {rate:g}." if rate else "Is one of its time stamps wrong?"

@@ -30,12 +30,6 @@ def count_jobs(jobs: int | None) -> int:
     return jobs
 
 
-def check_fps(fps: float) -> float:
-    if not 0 < fps <= 1000:
-        raise UuctError(f"--fps must be above 0 and at most 1000, not {fps:g}.")
-    return int(fps) if fps == int(fps) else float(fps)
-
-
 def split_frames(frames: int, jobs: int) -> list[range]:
     count = max(min(jobs, frames // SHORTEST_RANGE), 1)
     return [range(start, stop) for start, stop in pairwise(frames * part // count for part in range(count + 1))]

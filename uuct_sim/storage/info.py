@@ -17,8 +17,15 @@ FORMAT_VERSION = 1
 MOST_FRAMES = 999_999
 HIGHEST_PERSON = 999_999  # people who share a colour are numbered too, as a map spawns them
 LOWEST_FPS, HIGHEST_FPS = 0.001, 1000
+USUAL_FPS = 30  # assumed where nothing states a rate
 MOST_ATTRIBUTES = 100
 Split = Literal["train", "val", "test"]
+
+
+def check_fps(fps: float) -> float:
+    if not LOWEST_FPS <= fps <= HIGHEST_FPS:
+        raise UuctError(f"--fps must be from {LOWEST_FPS} to {HIGHEST_FPS}, not {fps:g}.")
+    return int(fps) if fps == int(fps) else float(fps)
 
 
 def _one_line(text: str) -> str:

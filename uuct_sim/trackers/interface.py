@@ -8,13 +8,12 @@ from PIL.Image import Image
 
 from uuct_sim.compiled import Array
 
-USUAL_FPS, MOST_FPS = 30, 1000  # a tracker is not told the video's rate, unless by a setting of its own
-
 
 class Tracker(Protocol):
     """Images are RGB. Boxes are x, y, w, h as in the files: the top-left pixel alone is 1, 1, 1, 1.
 
-    A tracker may have a `fingerprint`: text that changes when its weights do, so that old results are not reused.
+    A tracker is not told the video's rate, unless by a setting of its own.
+    It may have a `fingerprint`: text that changes when its weights do, so that old results are not reused.
     """
 
     def init(self, image: Image, box: Array) -> None: ...

@@ -10,6 +10,7 @@ from torch import Tensor
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError, suggest
 from uuct_sim.randomness import generator
+from uuct_sim.storage.info import HIGHEST_FPS, USUAL_FPS
 from uuct_sim.trackers.dimp.crops import Crop, vary
 from uuct_sim.trackers.dimp.iou_net import Stages, best_of, candidates
 from uuct_sim.trackers.dimp.memory import RATES, SCHEDULES
@@ -17,7 +18,7 @@ from uuct_sim.trackers.dimp.network import DimpNet
 from uuct_sim.trackers.dimp.optimiser import TAPS, Optimiser, correlate, normalise
 from uuct_sim.trackers.dimp.peaks import Verdict
 from uuct_sim.trackers.hardware import find_hardware, to_array
-from uuct_sim.trackers.interface import MOST_FPS, USUAL_FPS, from_centre, to_centre
+from uuct_sim.trackers.interface import from_centre, to_centre
 from uuct_sim.trackers.layers import fold_norms
 from uuct_sim.trackers.patches import Pyramid
 from uuct_sim.trackers.resnet import RESNET_18, load_resnet
@@ -52,7 +53,7 @@ class UntrainedDimp:
             raise UuctError(f"No schedule is named '{schedule}'. {suggest(str(schedule), SCHEDULES)}")
         self.schedule, self.threshold = SCHEDULES[schedule], checked_setting("threshold", threshold)
         # Memory and size are paced in frames, so a frame of slower video counts as several.
-        self.repeats = max(round(USUAL_FPS / max(checked_setting("fps", fps, MOST_FPS), 1)), 1)
+        self.repeats = max(round(USUAL_FPS / max(checked_setting("fps", fps, HIGHEST_FPS), 1)), 1)
         self.hardware = find_hardware(device, dtype)
         self.resnet = load_resnet(str(backbone), *self.hardware)
         self.optimiser = Optimiser().to(device)

@@ -6,8 +6,8 @@ from PIL.Image import Image
 from annotation import Rule
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
+from uuct_sim.storage.info import HIGHEST_FPS, USUAL_FPS
 from uuct_sim.trackers.hardware import find_hardware
-from uuct_sim.trackers.interface import MOST_FPS, USUAL_FPS
 from uuct_sim.trackers.members.camera import CameraMotion, carried
 from uuct_sim.trackers.members.finder import Finder
 from uuct_sim.trackers.members.group import Group
@@ -33,7 +33,7 @@ class Members:
     ) -> None:
         """`threshold` is the score that starts a track. The last three are the labelling rule's."""
         trained, hardware = trained_weights("members", weights), find_hardware(device, dtype)
-        self.threshold, self.fps = trained.setting("threshold", threshold), checked_setting("fps", fps, MOST_FPS)
+        self.threshold, self.fps = trained.setting("threshold", threshold), checked_setting("fps", fps, HIGHEST_FPS)
         try:
             self.rule = Rule(
                 str(fit), checked_setting("split_gap", split_gap, 100), checked_setting("merge_gap", merge_gap, 100)
