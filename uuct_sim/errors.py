@@ -1,24 +1,16 @@
 """The error that users see without a traceback."""
 
-import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-_REMEDIES: dict[int | None, str] = {
-    errno.ENOSPC: "Free some space, and run the same command again.",
-    errno.EDQUOT: "Free some space, and run the same command again.",
-    errno.EACCES: "Change its permissions, or choose another place.",
-    errno.EROFS: "Choose another place to write to.",
-}
+NOT_UTF8 = (
+    "is not UTF-8 text. Excel's \"Unicode Text\" and Windows PowerShell's > write UTF-16. Save it as UTF-8: in Excel "
+    'as "CSV UTF-8", or in PowerShell with Out-File -Encoding utf8.'
+)
 
 
 class UuctError(Exception):
     """Something the user can mend. The message names the cause and the remedy in a line or two."""
-
-
-def describe_os_error(error: OSError) -> str:
-    place = f": {error.filename}" if error.filename else ""
-    return f"{error.strerror or error}{place}. {_REMEDIES.get(error.errno, '')}".strip()
 
 
 def suggest(wrong: str, known: Iterable[str]) -> str:

@@ -119,7 +119,10 @@ def test_two_sequences_are_never_mixed(format, drawn, tmp_path):
     before = contents(dataset)
     for other, message in (
         (retaken, "first frame differs"),
-        (twin(drawn, tmp_path / "2/a", simulator="airsim", level={"name": "other"}), "name is drawn, not other"),
+        (
+            twin(drawn, tmp_path / "2/a", simulator="airsim", level={"name": "other"}),
+            "drawn. before, .other. now",
+        ),
         (draw_route(tmp_path / "3/a", ROUTE[:2], simulator="airsim"), "it is longer"),
         (twin(drawn, tmp_path / "4/a", simulator="airsim", split="train"), "is in the test split"),
         (twin(drawn, tmp_path / "5/A", split="val"), "one name on macOS"),

@@ -10,7 +10,7 @@ from tests.exporters.scenes import ROUTE, TARGET, draw, draw_route, export, twin
 from tests.helpers import contents
 from uuct_sim import UuctError
 from uuct_sim.exporters import blocks
-from uuct_sim.storage import tables
+from uuct_sim.storage import csv_numbers
 
 
 def lines(path):
@@ -143,7 +143,7 @@ def test_contours_are_not_passed_off_as_people(drawn, tmp_path):
 @pytest.mark.parametrize("format", ["mot", "coco", "yolo"])
 def test_the_size_of_the_pieces_that_tables_are_read_in_changes_nothing(format, drawn, tmp_path, monkeypatch):
     whole = contents(export(drawn.path, tmp_path / "whole", format=format))
-    monkeypatch.setattr(tables, "_CHUNK_ROWS", 3)
+    monkeypatch.setattr(csv_numbers, "_CHUNK_ROWS", 3)
     monkeypatch.setattr(blocks, "_BLOCK_ROWS", 200)
     assert contents(export(drawn.path, tmp_path / "pieces", format=format)) == whole
 

@@ -134,8 +134,8 @@ def test_a_failed_capture_is_marked_and_running_again_finishes_it(captured, tmp_
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"seed": 6}, "seed is 5, not 6"),
-        ({"people": 9}, "crowd.people is 8, not 9"),
+        ({"seed": 6}, "seed: 5 before, 6 now"),
+        ({"people": 9}, "crowd.people: 8 before, 9 now"),
         ({"frames": 10}, "40 frames, not 10"),
         ({"layers": ["seg"]}, "layers"),
         ({"sim": "airsim://127.0.0.1:1"}, "simulator is builtin"),

@@ -92,7 +92,7 @@ def test_a_machine_that_computes_another_crowd_starts_again(captured, tmp_path, 
 def test_other_settings_are_refused_on_a_half_made_folder(tmp_path, monkeypatch):
     interrupted(monkeypatch, lambda: capture(tmp_path, jobs=1), before_frame=3)
     before = contents(tmp_path)
-    with pytest.raises(UuctError, match=r"camera\.width is 320, not 160"):
+    with pytest.raises(UuctError, match=r"camera\.width: 320 before, 160 now"):
         capture(tmp_path, size=(160, 180))
     assert contents(tmp_path) == before
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import shutil
 import signal
@@ -119,9 +120,9 @@ def test_a_write_that_the_system_cuts_short_is_continued(suite, generated, tmp_p
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"people": 5}, "other settings .its set.crowd.people is None, not 5"),
-        ({"frames": 20}, "frames is None, not 20"),
-        ({"seed": 2}, "seed is 0, not 2"),
+        ({"people": 5}, "other settings .set.crowd.people: not set before, 5 now"),
+        ({"frames": 20}, "frames: not set before, 20 now"),
+        ({"seed": 2}, "seed: 0 before, 2 now"),
         ({"only": "jiter-1"}, "Did you mean 'jitter-1'"),
         ({"sim": ["builtin", "airsim://127.0.0.1:1"]}, "one kind of simulator"),
     ],
@@ -135,7 +136,7 @@ def test_other_settings_are_refused(suite, generated, changes, message):
 
 def test_an_edited_suite_a_foreign_folder_and_a_folder_in_use_are_refused(suite, generated, tmp_path):
     (tmp_path / "tiny.toml").write_text(SUITE.replace("altitude = 8", "altitude = 9"))
-    with pytest.raises(UuctError, match=r"uav\.altitude is 8"):
+    with pytest.raises(UuctError, match=r"uav\.altitude: 8.0 before"):
         uuct_sim.generate(tmp_path / "tiny.toml", generated)
     with pytest.raises(UuctError, match="did not make"):
         uuct_sim.generate(suite, tmp_path)
@@ -204,3 +205,12 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_bytes(suite, generate
     assert run.returncode == 0
     assert contents(out) == contents(generated)
     assert (out / "jitter-1/img/000002.jpg").stat().st_mtime_ns == written
+
+
+def test_the_functions_warn_where_the_uav_flew_higher_than_asked(tmp_path, caplog):
+    options = {"frames": 1, "size": (160, 90), "overrides": {"uav.altitude": 3}, "progress": False}
+    uuct_sim.capture("follow", tmp_path / "low", **options)
+    assert re.search(r"low at [\d.]+ m, not 3.0", caplog.text)
+    (tmp_path / "one.toml").write_text('[[sequence]]\nlevel = "follow"\nseeds = [0]')
+    uuct_sim.generate(tmp_path / "one.toml", tmp_path / "suite", **options)
+    assert re.search(r"follow-0 at [\d.]+ m, not 3.0", caplog.text)

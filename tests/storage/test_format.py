@@ -1,4 +1,6 @@
 import io
+import re
+import shutil
 import zlib
 from pathlib import Path
 
@@ -10,9 +12,10 @@ from PIL import Image
 import uuct_sim
 from annotation import Box, find_people, label_frames
 from uuct_sim import UuctError
-from uuct_sim.storage import images, tables
+from uuct_sim.storage import csv_numbers, files, images, tables
 from uuct_sim.storage.decoding import open_image, open_pixels
 from uuct_sim.storage.layouts import find_clips
+from uuct_sim.storage.os_errors import describe_os_error
 from uuct_sim.storage.sequence import find_sequences
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "version-1"
@@ -45,7 +48,7 @@ def test_the_top_left_pixel_is_1_1_1_1_and_absence_is_zeros(tmp_path):
 
 @pytest.mark.parametrize("chunk_rows", [1, 2, 3, 100])
 def test_positions_come_frame_by_frame_across_chunks_and_gaps(tmp_path, monkeypatch, chunk_rows):
-    monkeypatch.setattr(tables, "_CHUNK_ROWS", chunk_rows)
+    monkeypatch.setattr(csv_numbers, "_CHUNK_ROWS", chunk_rows)
     path = tmp_path / "positions.csv"
     path.write_text("id,frame,x,y,z,more\n1,1,0,0,0,a\n2,1,0,0,0,b\n\n1,3,0,0,0,c\n2,4,0,0,0,d\n3,4,0,0,0,e\n")
     assert [rows[:, 0].tolist() for rows in tables.read_positions(path, 5)] == [[1, 2], [], [1], [2, 3], []]
@@ -56,6 +59,30 @@ def test_positions_read_the_same_from_a_spreadsheet(tmp_path):
     path.write_bytes(b'\xef\xbb\xbf"frame",id,x,y,z,truncated\r\n1,"7",1E-3,0,0,\r\n,,,,,\r\n')
     (rows,) = tables.read_positions(path, 1, ("truncated",))
     np.testing.assert_array_equal(rows, [[7, 0.001, 0, 0, np.nan]])
+
+
+def test_any_run_of_empty_cells_keeps_the_others_in_their_columns(tmp_path):
+    (tmp_path / "table.csv").write_text('a,b,c,d,e\n1,,,,5\n1,"",3,"",""\n1,2,,,')
+    chunks = csv_numbers.read_numbers(tmp_path / "table.csv", list("abcde"), may_be_empty=list("bcde"))
+    assert np.nan_to_num(np.vstack(list(chunks)), nan=9).tolist() == [[1, 9, 9, 9, 5], [1, 9, 3, 9, 9], [1, 2, 9, 9, 9]]
+
+
+@pytest.mark.parametrize(
+    "name", ["sequence.json", "groundtruth_rect.txt", "people.csv", "groups.csv", "camera.csv", "positions.csv"]
+)
+def test_a_file_saved_as_utf_16_is_named_with_the_remedy(name, tmp_path):
+    path = shutil.copytree(VERSION_1, tmp_path / "copy") / name
+    path.write_text(path.read_text("utf-8"), "utf-16")
+    (fault,) = uuct_sim.check(path.parent, progress=False)
+    assert re.match(f"{re.escape(str(path))} is not UTF-8.*UTF-16.*Save it as UTF-8", fault.problem)
+
+
+def test_a_refused_draft_is_told_as_the_users_own_file_or_folder(tmp_path):
+    (tmp_path / "taken").mkdir()
+    for path, named in ((tmp_path / "taken", tmp_path / "taken"), (tmp_path / "gone/a.txt", tmp_path / "gone")):
+        with pytest.raises(OSError, match="unfinished") as refusal, files.replacing(path) as draft:
+            draft.write_text("")
+        assert describe_os_error(refusal.value).endswith(f": {named}.")
 
 
 def test_a_stored_version_1_sequence_opens_whole():
@@ -144,6 +171,10 @@ def test_a_png_has_the_same_bytes_wherever_in_memory_it_is_made():
     [
         ("people.csv", f"1,1,{'9' * 30},1,1,1,1,1", tables.read_boxes, "not a comma-separated table"),
         ("people.csv", f"1,1,{'9' * 15},1,1,1,1,1", tables.read_boxes, "a value is over"),
+        ("people.csv", "1,1,1.5,1,1,1,1,1", tables.read_boxes, "not a whole number"),
+        ("people.csv", "1,1,nan,1,1,1,1,1", tables.read_boxes, "a value is missing"),
+        ("groundtruth_rect.txt", "nan,nan,nan,nan", lambda path: tables.read_target(path, 1), "0 lines for 1 frames"),
+        ("groundtruth_rect.txt", "1,5,5,2,3", lambda path: tables.read_target(path, 1), "it has 5 columns"),
         ("camera.csv", "1,0,inf,0,0,1,0,0,0", lambda path: tables.read_camera(path, 1), "a value is over"),
         ("camera.csv", "1,0,0,0,0,0,0,0,0", lambda path: tables.read_camera(path, 1), "frame 1 is no rotation"),
         ("groundtruth_rect.txt", "5,5,-2,3", lambda path: tables.read_target(path, 1), "a size is negative"),

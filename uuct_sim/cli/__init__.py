@@ -9,9 +9,10 @@ import sys
 from pathlib import Path
 
 from uuct_sim.cli.commands import app
-from uuct_sim.errors import UuctError, describe_os_error
+from uuct_sim.errors import UuctError
 from uuct_sim.garbage import rare_collections
 from uuct_sim.kernel_cache import ensure_kernel_cache
+from uuct_sim.storage.os_errors import describe_os_error
 
 
 def _with_home(argument: str) -> str:

@@ -75,8 +75,7 @@ def _rows_of(stretches: list[range], chunks: Iterator[pd.DataFrame]) -> Iterator
 
 def _checked_chunks(path: Path, info: SequenceInfo) -> Iterator[pd.DataFrame]:
     last = 0
-    for chunk in tables.read_chunks(path, int):
-        chunk[["x", "y"]] -= 1
+    for chunk in tables.read_chunks(path):
         frame, x, y, w, h = (chunk[column].to_numpy() for column in ("frame", *"xywh"))
         if (np.diff(frame, prepend=last) < 0).any() or (frame >= info.frames).any():
             raise UuctError(f"{path} is not in the order of frames 1 to {info.frames}. {RESTORE}")

@@ -19,6 +19,7 @@ from uuct_sim.storage import files, tables
 from uuct_sim.storage.info import Split, write_info
 from uuct_sim.storage.sequence import Sequence
 from uuct_sim.storage.spreadsheets import as_text
+from uuct_sim.storage.text import opened_text
 
 LIST, TABLE, CARD = "list.txt", "attributes.csv", "DATASET_CARD.md"
 # Masks are labels, which people retouch in place. Through a link, that would change the original too.
@@ -108,7 +109,7 @@ class Uuct(Format):
         parts, earlier = stage.scratch / "checksums", stage.out / files.DATASET_CHECKSUMS
         kept = {entry.name for entry in entries if not (parts / entry.name).exists()}
         if earlier.exists():
-            with earlier.open(encoding="utf-8-sig", errors="replace") as old:
+            with opened_text(earlier) as old:
                 for name, lines in groupby(old, _owner):
                     if name in kept:
                         with (parts / name).open("a", encoding="utf-8", newline="\n") as part:

@@ -12,7 +12,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from uuct_sim.errors import UuctError, suggest
+from uuct_sim.errors import NOT_UTF8, UuctError, suggest
 from uuct_sim.level.mistakes import naming_mistakes, parse_toml, warn_of_idle_keys
 from uuct_sim.level.schema import Level
 from uuct_sim.level.table import Draw, Pick
@@ -114,7 +114,7 @@ def find_text(source: LevelSource, kind: str, known: dict[str, str]) -> tuple[st
     try:
         return path.stem, path.read_text("utf-8-sig")
     except UnicodeDecodeError:
-        raise UuctError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise UuctError(f"{path} {NOT_UTF8}") from None
 
 
 def _nearest(missing: Path, known: Iterable[str]) -> str:

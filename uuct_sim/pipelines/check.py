@@ -20,7 +20,7 @@ from uuct_sim.pipelines.spool import Spool
 from uuct_sim.storage import files, tables
 from uuct_sim.storage.sequence import PathLike, Sequence, warn_of_suites_inside
 from uuct_sim.storage.suite_folder import read_suite_info
-from uuct_sim.storage.text import LONGEST_LINE, read_lines, read_text
+from uuct_sim.storage.text import LONGEST_LINE, opened_text, read_lines, read_text
 
 DATASET_LIST, DATASET_MARKER = "list.txt", "dataset.json"
 RELABEL = "Run uuct annotate to restore the labels."
@@ -93,7 +93,7 @@ def _read_sums(root: Path, problems: list[str]) -> dict[Path, dict[str, str]]:
     path, sums = root / files.DATASET_CHECKSUMS, defaultdict[Path, dict[str, str]](dict)
     if not path.is_file():
         return sums
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    with _noting(problems), opened_text(path) as file:
         for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
             digest, name = line[:64], Path(line[66:].rstrip("\n"))
             if re.fullmatch("[0-9a-fA-F]{64}", digest) and name.parts and not name.anchor and ".." not in name.parts:

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import uuct_sim
-from uuct_sim.errors import UuctError, describe_os_error
+from uuct_sim.errors import UuctError
 from uuct_sim.level import Level
 from uuct_sim.pipelines.capture import capture_into
 from uuct_sim.simulators import simulator_kind
 from uuct_sim.simulators.airsim.rpc import Client
 from uuct_sim.storage import files
 from uuct_sim.storage.info import SequenceInfo
+from uuct_sim.storage.os_errors import describe_os_error
 
 # A worker that its scheduler has given up on may still be writing the sequence. It is left to finish.
 LOCK_PATIENCE_SECONDS = 3600

@@ -1,12 +1,8 @@
-"""The text files of a sequence. Only here do frames and boxes turn from 0-based to 1-based and back."""
+"""The columns of a sequence's text files. Only here do frames and boxes turn from 0-based to 1-based and back."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
-from itertools import islice
-from operator import methodcaller
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +11,7 @@ from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.frame import EXTENT_COLUMNS, Frame
 from uuct_sim.storage import files
+from uuct_sim.storage.csv_numbers import read_numbers
 from uuct_sim.storage.numbers import as_lines
 
 if TYPE_CHECKING:
@@ -33,8 +30,6 @@ _STORED_EXTENTS = {"full_x": 0, "full_y": 0, "full_w": 0, "full_h": 0, "visible"
 _STORED_EXTENTS |= {"head_x": 2, "head_y": 2, "head_visible": 0}
 EXTENTS_HEADER = ",".join(_STORED_EXTENTS) + "\n"
 _MAY_BE_EMPTY = {"full_x", "full_y", "full_w", "full_h", "truncated", "head_x", "head_y"}
-_CHUNK_ROWS = 200_000
-_LARGEST_VALUE = 1e12
 
 
 def _stored(box: Box | None) -> str:
@@ -94,65 +89,25 @@ def absence_row(index: int, reason: str) -> str:
     return f"{index + 1},{reason}\n"
 
 
-@contextmanager
-def _reading(path: Path, expected: str) -> Iterator[None]:
-    try:
-        yield
-    except FileNotFoundError:
-        raise UuctError(f"{path} is missing.") from None
-    except (ValueError, OverflowError) as error:
-        cause = str(error).strip().splitlines()[0].partition(" at row")[0]  # numpy counts from the start of a chunk
-        raise UuctError(f"{path} is not a comma-separated table of {expected} ({cause}).") from None
+def _read_arrays(path: Path, title: str, whole: bool = False) -> Iterator[Array]:
+    """The columns that `title` names, of which the first is the frame."""
+    for chunk in read_numbers(path, title.strip().split(","), whole, _MAY_BE_EMPTY):
+        chunk[:, 0] -= 1
+        yield chunk
 
 
-def _require_numbers(rows: Array, columns: list[str]) -> None:
-    if np.isnan(rows)[:, [name not in _MAY_BE_EMPTY for name in columns]].any():
-        raise ValueError("a value is missing")
-    if (abs(rows) > _LARGEST_VALUE).any():
-        raise ValueError(f"a value is over {_LARGEST_VALUE:g}")
-
-
-def read_chunks(path: Path, dtype: type, title: str = "") -> Iterator["pd.DataFrame"]:
-    """The format's columns, or those of `title`, found by name, with no value missing."""
+def read_chunks(path: Path) -> Iterator["pd.DataFrame"]:
+    """Pieces of `people.csv` or `groups.csv`, with the file's columns. `frame`, `x` and `y` count from 0."""
     import pandas as pd
 
-    expected = (title or HEADERS[path.name]).strip()
-    columns = expected.split(",")
-    with _reading(path, expected), pd.read_csv(path, dtype=dtype, usecols=columns, chunksize=_CHUNK_ROWS) as chunks:
-        for chunk in chunks:
-            chunk = chunk.dropna(how="all")[columns]
-            _require_numbers(chunk.to_numpy(), columns)
-            chunk["frame"] = chunk["frame"].astype(int) - 1
-            yield chunk
-
-
-@lru_cache
-def _number_or_nan(cell: str) -> float:
-    return float(cell or "nan")
-
-
-def _read_arrays(path: Path, title: str) -> Iterator[Array]:
-    """As `read_chunks`, without pandas. The first column is the frame."""
-    columns = title.strip().split(",")
-    with _reading(path, title.strip()), path.open(encoding="utf-8-sig") as file:
-        names = [name.strip(' "\n') for name in next(filter(str.strip, file), "").split(",")]
-        if lacking := [name for name in columns if name not in names]:
-            raise ValueError(f"it has no column {lacking[0]}")
-        places = list(map(names.index, columns))
-        converters: Any = {names.index(name): _number_or_nan for name in _MAY_BE_EMPTY.intersection(columns)}
-        rows = filter(methodcaller("strip", ", \n"), file)
-        while lines := list(islice(rows, _CHUNK_ROWS)):
-            chunk = np.loadtxt(
-                lines, comments=None, delimiter=",", converters=converters, usecols=places, ndmin=2, quotechar='"'
-            )
-            _require_numbers(chunk, columns)
-            chunk[:, 0] -= 1
-            yield chunk
+    for chunk in _read_arrays(path, HEADERS[path.name], whole=True):
+        chunk[:, 2:4] -= 1
+        yield pd.DataFrame(chunk, columns=HEADERS[path.name].strip().split(","))
 
 
 def _row_a_frame(path: Path, frames: int, title: str) -> Array:
     """The columns after the frame's."""
-    table = np.concatenate(list(_read_arrays(path, title)) or [np.zeros((0, 1))])
+    table = np.concatenate(list(_read_arrays(path, title)))
     if not np.array_equal(table[:, 0], np.arange(frames)):
         raise UuctError(f"{path} should have one row for each of {frames} frames, in order.")
     return table[:, 1:]
@@ -173,7 +128,7 @@ def read_camera(path: Path, frames: int) -> tuple[Array, Array, Array]:
 
 def verify(path: Path) -> None:
     """Raises if the table cannot be read. It is never in memory whole."""
-    for _ in read_chunks(path, int):
+    for _ in _read_arrays(path, HEADERS[path.name], whole=True):
         pass
 
 
@@ -181,20 +136,16 @@ def read_boxes(path: Path) -> "pd.DataFrame":
     """`people.csv` or `groups.csv`, with left, top, right and bottom in place of x, y, w and h."""
     import pandas as pd
 
-    table = pd.concat(read_chunks(path, int), ignore_index=True)
-    table[["x", "y"]] -= 1
+    table = pd.concat(read_chunks(path), ignore_index=True)
     table[["w", "h"]] += table[["x", "y"]].to_numpy()
     return table.rename(columns={"x": "left", "y": "top", "w": "right", "h": "bottom"})
 
 
 def read_target(path: Path, frames: int) -> list[Box | None]:
-    import pandas as pd
-
-    with _reading(path, "x,y,w,h"):
-        rows = pd.read_csv(path, header=None, dtype=int).to_numpy().tolist()
-        if any(min(row[2:], default=0) < 0 for row in rows):
-            raise ValueError("a size is negative")
-        boxes = [Box(x - 1, y - 1, x - 1 + w, y - 1 + h) if w and h else None for x, y, w, h in rows]
+    rows = np.concatenate(list(read_numbers(path, list("xywh"), whole=True, has_header=False)))
+    if (rows[:, 2:] < 0).any():
+        raise UuctError(f"In {path}, a size is negative. Run uuct annotate to restore it.")
+    boxes = [Box(x - 1, y - 1, x - 1 + w, y - 1 + h) if w and h else None for x, y, w, h in rows.tolist()]
     if len(boxes) != frames:
         raise UuctError(f"{path} has {len(boxes)} lines for {frames} frames. Run uuct annotate to restore it.")
     return boxes
@@ -202,12 +153,14 @@ def read_target(path: Path, frames: int) -> list[Box | None]:
 
 def read_extents(path: Path) -> Iterator["pd.DataFrame"]:
     """Pieces of `positions.csv`, with the columns frame, id and `EXTENT_COLUMNS`."""
-    for chunk in read_chunks(path, float, f"frame,id,{EXTENTS_HEADER}"):
-        chunk.columns = ["frame", "id", *EXTENT_COLUMNS]
+    import pandas as pd
+
+    for rows in _read_arrays(path, f"frame,id,{EXTENTS_HEADER}"):
+        chunk = pd.DataFrame(rows, columns=["frame", "id", *EXTENT_COLUMNS])
         chunk[["left", "top"]] -= 1
         chunk[["right", "bottom"]] += chunk[["left", "top"]].to_numpy()
         chunk[["head_x", "head_y"]] -= 0.5
-        yield chunk.astype({"id": int, "head_visible": bool})
+        yield chunk.astype({"frame": int, "id": int, "head_visible": bool})
 
 
 def read_positions(path: Path, frames: int, more: tuple[str, ...] = ()) -> Iterator[Array]:

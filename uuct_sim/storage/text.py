@@ -1,8 +1,11 @@
 """Text files that people may have saved again from an editor or a spreadsheet."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
-from uuct_sim.errors import UuctError
+from uuct_sim.errors import NOT_UTF8, UuctError
 
 LARGEST_BYTES = 250_000_000
 MOST_LINES = 2_000_000  # twice the frames of the longest sequence
@@ -16,14 +19,23 @@ def require_file(path: Path, largest: int) -> None:
         raise UuctError(f"{path} is too large: the limit is {largest:,} bytes.")
 
 
+@contextmanager
+def opened_text(path: Path) -> Iterator[TextIO]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            yield file
+    except FileNotFoundError:
+        raise UuctError(f"{path} is missing.") from None
+    except UnicodeDecodeError:
+        raise UuctError(f"{path} {NOT_UTF8}") from None
+
+
 def read_text(path: Path, largest: int = LARGEST_BYTES) -> str:
     require_file(path, largest)
-    try:
-        text = path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
+    with opened_text(path) as file:
+        text = file.read()
     if "\0" in text:
-        raise UuctError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+        raise UuctError(f"{path} {NOT_UTF8}")
     return text
 
 

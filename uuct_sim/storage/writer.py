@@ -1,5 +1,6 @@
 """Writes a capture's frames, and guards the folder that they go into."""
 
+import json
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -45,8 +46,13 @@ def first_difference(stored: Any, wanted: Any, key: str = "") -> str:
         return next(filter(None, found), "")
     if stored == wanted:
         return ""
-    detail = f"is {stored}, not {wanted}"
-    return f"its {key[1:]} {detail if len(detail) < 80 else 'differs'}"
+    detail = f"{_spelt(stored)} before, {_spelt(wanted)} now"
+    return f"{key[1:]}: {detail if len(detail) < 80 else 'changed'}"
+
+
+def _spelt(value: Any) -> str:
+    """As in a level's file."""
+    return "not set" if value is None else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def begin(folder: Path, info: SequenceInfo) -> None:
