@@ -46,7 +46,8 @@ def dispatch(tasks: list[Task], slots: list[Slot], timeout: float, bar: tqdm) ->
         while waiting and free:
             task, slot = waiting.popleft(), free.popleft()
             threads = slot.threads if len(waiting) >= len(slots) else slot.last_threads
-            running[slot.worker.submit(run_task, task, slot.sim, threads, timeout)] = task, slot
+            speaks = slot is slots[0] and not bar.disable  # one worker is enough to explain a wait
+            running[slot.worker.submit(run_task, task, slot.sim, threads, timeout, speaks)] = task, slot
         done, _ = wait(running, PROGRESS_SECONDS, FIRST_COMPLETED)
         for task, _ in running.values():
             before, counted[task.folder] = counted[task.folder], frames_on_disk(task)

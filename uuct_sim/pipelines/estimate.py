@@ -12,8 +12,8 @@ from uuct_sim.storage import files, writer
 WARM_FRAMES, SAMPLE_FRAMES = 2, 15
 BLOCK_BYTES = 4096  # files take whole blocks
 TABLE_BYTES_A_PERSON = 230  # a frame, in the tables and the journal
-# AirSim cannot be sampled without disturbing it. These allow for more detail than the built-in world has.
-AIRSIM_BYTES_A_PIXEL: dict[files.Layer, float] = {"rgb": 0.35, "seg": 0.02, "depth": 0.5}
+# These allow for more detail than the built-in world has.
+GENEROUS_BYTES_A_PIXEL: dict[files.Layer, float] = {"rgb": 0.35, "seg": 0.02, "depth": 0.5}
 
 
 class Cost(NamedTuple):
@@ -31,10 +31,14 @@ def _pixels(task: Task) -> int:
     return task.info.width * task.info.height
 
 
+def _guess(task: Task) -> _Sample:
+    return _Sample([GENEROUS_BYTES_A_PIXEL[layer] for layer in task.info.layers], 0, 0)
+
+
 def _sample(task: Task) -> _Sample:
     layers = task.info.layers
-    if task.info.simulator != "builtin":
-        return _Sample([AIRSIM_BYTES_A_PIXEL[layer] for layer in layers], 0, 0)
+    if task.info.simulator != "builtin":  # AirSim cannot be sampled without disturbing it
+        return _guess(task)
     # One person first, so that compiling and loading are not taken for the cost of a sequence.
     alone = task.level.model_copy(
         update={"crowd": task.level.crowd.model_copy(update={"people": 1}), "bystanders": [], "duration": 1}
@@ -55,14 +59,14 @@ def _look(level: Level) -> tuple[object, ...]:
 
 
 def estimate(work: list[tuple[Task, int]], thorough: bool) -> Cost:
-    """For tasks and the frames that each lacks. Samples one sequence, or if `thorough` one of each look."""
+    """For tasks and the frames that each lacks. If `thorough` it samples one of each look, and otherwise none."""
     alike = defaultdict(list)
     for task, frames in work:
-        alike[_look(task.level) if thorough else ()].append((task, frames))
+        alike[_look(task.level)].append((task, frames))
     size = seconds = 0.0
     for some in alike.values():
         middling, _ = sorted(some, key=lambda one: (_pixels(one[0]), one[0].level.people))[len(some) // 2]
-        sample = _sample(middling)
+        sample = _sample(middling) if thorough else _guess(middling)
         for task, frames in some:
             images = sum(max(share * _pixels(task) + BLOCK_BYTES / 2, BLOCK_BYTES) for share in sample.bytes_a_pixel)
             size += frames * (images + TABLE_BYTES_A_PERSON * task.level.people)

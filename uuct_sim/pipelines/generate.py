@@ -29,7 +29,7 @@ from uuct_sim.storage.sequence import PathLike, Sequence
 from uuct_sim.storage.suite_folder import SuiteInfo, earlier_sequences, write_suite_info
 
 DISK_MARGIN = 1.1
-ROUGH_DISK_MARGIN = 3  # with this much room, one sample is evidence enough
+ROUGH_DISK_MARGIN = 2  # with this much room beyond a generous guess, no sample is needed
 MOST_NAMED_FAILURES = 5
 log = logging.getLogger(__name__)
 

@@ -11,6 +11,7 @@ import uuct_sim
 from uuct_sim.errors import UuctError
 from uuct_sim.level import Level
 from uuct_sim.pipelines.capture import capture_into
+from uuct_sim.pipelines.running import compile_notice
 from uuct_sim.simulators import simulator_kind
 from uuct_sim.simulators.airsim.rpc import Client
 from uuct_sim.storage import files
@@ -46,12 +47,13 @@ class _Warnings(logging.Handler):
             self.messages.append(record.getMessage())
 
 
-def run_task(task: Task, sim: str, threads: int, timeout: float) -> Outcome:
+def run_task(task: Task, sim: str, threads: int, timeout: float, tells_of_compiling: bool) -> Outcome:
     warnings, logger = _Warnings(), logging.getLogger("uuct_sim")
     logger.addHandler(warnings)
     try:
         _check_worker(task)
-        capture_into(task.folder, task.level, task.info, sim, threads, timeout, False, LOCK_PATIENCE_SECONDS)
+        with compile_notice(tells_of_compiling):
+            capture_into(task.folder, task.level, task.info, sim, threads, timeout, False, LOCK_PATIENCE_SECONDS)
         return Outcome(warnings=tuple(warnings.messages))
     except UuctError as error:
         return Outcome(str(error), simulator_gone=not _answers(sim))
