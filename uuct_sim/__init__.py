@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from uuct_sim.pipelines.overlap import overlap_report
     from uuct_sim.pipelines.stream import LabelledFrame, stream
     from uuct_sim.pipelines.unreal import doctor, settings
-    from uuct_sim.reports import preview, report
+    from uuct_sim.reports.previews import preview
+    from uuct_sim.reports.site import report
     from uuct_sim.server import Server, serve
     from uuct_sim.storage.sequence import Sequence
     from uuct_sim.trackers import track
@@ -77,8 +78,8 @@ _HOMES = {
     "load_level": "level",
     "overlap_report": "pipelines.overlap",
     "plan": "pipelines.generate",
-    "preview": "reports",
-    "report": "reports",
+    "preview": "reports.previews",
+    "report": "reports.site",
     "serve": "server",
     "settings": "pipelines.unreal",
     "stream": "pipelines.stream",

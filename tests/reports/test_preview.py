@@ -10,6 +10,7 @@ from tests.annotation.drawn import row
 from tests.reports.made import GROUND, HOSTILE, TARGET, decode, make_sequence, where
 from uuct_sim import UuctError, drawing
 from uuct_sim.drawing import GROUP_COLOUR, PERSON_COLOUR, TARGET_COLOUR
+from uuct_sim.reports.encoding import write_video
 from uuct_sim.reports.legend import legend
 
 
@@ -128,3 +129,13 @@ def test_a_bad_frame_is_named_and_leaves_no_video(dataset, tmp_path, fault):
     with pytest.raises(UuctError, match=f"000003.jpg .*{fault}"):
         preview(tmp_path / "walk", tmp_path / "out")
     assert list((tmp_path / "out").iterdir()) == []
+
+
+def test_a_thin_line_has_the_same_colour_on_even_and_odd_rows(tmp_path):
+    picture = np.full((64, 64, 3), 128, np.uint8)
+    picture[[16, 41]] = PERSON_COLOUR
+    write_video(tmp_path / "lines.mp4", lambda _: picture, [0], 30, {"crf": "5"}, threads=1)
+    (shown,) = decode(tmp_path / "lines.mp4")
+    (red, green, _), other = shown[[16, 41], 32].tolist()
+    assert green - red > 60
+    assert other == pytest.approx(shown[16, 32].tolist(), abs=4)

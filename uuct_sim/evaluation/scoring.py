@@ -81,3 +81,10 @@ def _warn_of_other_starts(results: dict[Clip, Result]) -> None:
     if odd:
         more = f" and {len(odd) - 1} more" if len(odd) > 1 else ""
         log.warning(f"{odd[0]}{more}: the first box is not the true one. Are these x,y,w,h from 1, on this dataset?")
+
+
+def chosen_trackers(results: PathLike | None, trackers: Iterable[str]) -> list[str]:
+    chosen = tracker_names(trackers)
+    if chosen and results is None:
+        raise UuctError("--tracker chooses among results. Give their folder as --results.")
+    return chosen

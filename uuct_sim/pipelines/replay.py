@@ -14,7 +14,7 @@ from uuct_sim.frame import Frame, Positions, looks_clipped, to_centimetres
 from uuct_sim.geometry import Pose
 from uuct_sim.simulators.airsim.locating import Locator, Picture
 from uuct_sim.storage import recorder
-from uuct_sim.storage.decoding import open_image
+from uuct_sim.storage.decoding import open_pixels
 from uuct_sim.storage.mask_values import MaskReader
 from uuct_sim.storage.recorder import DEPTH_PERSPECTIVE, SCENE, SEGMENTATION, Track
 from uuct_sim.storage.recorder_camera import RecordedCamera
@@ -60,9 +60,7 @@ class Recording:
         """Colour and depth. One that was not recorded is empty, and is not stored."""
         paths, colour, depth = self.track.rows[index].images, np.zeros((0, 0, 3), np.uint8), np.zeros((0, 0), np.uint16)
         if SCENE in self.kinds:
-            colour = cv2.cvtColor(
-                self._sized(np.asarray(open_image(paths[SCENE]).convert("RGB")), paths[SCENE]), cv2.COLOR_RGB2BGR
-            )
+            colour = cv2.cvtColor(self._sized(open_pixels(paths[SCENE]).colours(), paths[SCENE]), cv2.COLOR_RGB2BGR)
         if self.has_depth:
             path = paths[self.kinds[-1]]
             metres = self._sized(recorder.read_depth(path), path)

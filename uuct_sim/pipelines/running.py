@@ -43,10 +43,14 @@ def progress_bar(what: str, total: int, shown: bool, items: Iterable[Any] | None
     )
 
 
+def keep_freed_memory() -> None:
+    """Freeing one large block makes glibc keep freed images for reuse, instead of faulting in fresh pages for each."""
+    np.empty(30 << 20, np.uint8)
+
+
 def work_through(ranges: Iterable[tuple[Iterable[Item], Callable[[Item], None]]], bar: tqdm) -> None:
     """Each range's items go to its function, in a thread of their own. A failure or Ctrl-C stops them all."""
-    # Freeing one large block makes glibc keep freed images for reuse, instead of faulting in fresh pages for each.
-    np.empty(30 << 20, np.uint8)
+    keep_freed_memory()
     stopping, counting = threading.Event(), threading.Lock()
 
     def work(items: Iterable[Item], handle: Callable[[Item], None]) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import math
 import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +55,7 @@ class Entry:
         return list(zip(frames.tolist(), self.groups_in_view[frames].tolist(), strict=True))
 
 
-def make_entry(sequence: Sequence, site: Path) -> Entry:
+def make_entry(sequence: Sequence, site: Path, threads: int) -> Entry:
     """Writes its video and poster, unless they are there already."""
     info, labels = sequence.info, read_labels(sequence)
     events, painter = find_events(*labels, info.fps, info.has_ids), Painter(sequence, labels)
@@ -63,7 +64,8 @@ def make_entry(sequence: Sequence, site: Path) -> Entry:
     stem = _stem(sequence, layer, frames)
     video, poster = f"{FOLDER}/{stem}.mp4", f"{FOLDER}/{stem}.jpg"
     if not (site / video).exists():
-        write_video(site / video, (painter.picture(layer, index, scale) for index in frames), info.fps / step, ENCODER)
+        draw = partial(painter.picture, layer, scale=scale)
+        write_video(site / video, draw, frames, info.fps / step, ENCODER, threads)
     if not (site / poster).exists():
         with files.replacing(site / poster) as draft:
             Image.fromarray(painter.picture(layer, 0, scale)).save(draft, quality=82)

@@ -1,24 +1,22 @@
 """`uuct preview`: a video of each layer, with every box drawn."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
-from annotation.roster import with_next
 from uuct_sim import drawing
 from uuct_sim.colours import Colour
 from uuct_sim.compiled import Array
 from uuct_sim.errors import UuctError
 from uuct_sim.evaluation import tracked_boxes
+from uuct_sim.evaluation.scoring import chosen_trackers
 from uuct_sim.garbage import rare_collections
 from uuct_sim.pipelines.running import count_jobs, progress_bar, share_out
 from uuct_sim.reports.encoding import is_our_video, write_video
 from uuct_sim.reports.labels import read_labels
 from uuct_sim.reports.legend import legend
 from uuct_sim.reports.painting import Painter, Tracked
-from uuct_sim.reports.results import chosen_trackers
 from uuct_sim.storage import files
 from uuct_sim.storage.layouts import find_clips
 from uuct_sim.storage.sequence import PathLike, Sequence, find_sequences
@@ -81,10 +79,8 @@ def _destinations(sequences: list[Sequence], out: Path | None) -> list[Path]:
 def _write(sequence: Sequence, tracked: Tracked, video: Path, threads: int, progress: bool) -> None:
     layout = _Layout(Painter(sequence, read_labels(sequence), people=not tracked, tracked=tracked))
     video.parent.mkdir(parents=True, exist_ok=True)
-    with ThreadPoolExecutor(threads) as pool:
-        drawn = with_next((pool.submit(layout.frame, index) for index in range(len(sequence))), threads)
-        with progress_bar("drawing", len(sequence), progress, drawn) as bar:
-            write_video(video, (job.result() for job, _ in bar), sequence.info.fps, ENCODER, threads)
+    with progress_bar("drawing", len(sequence), progress, range(len(sequence))) as indices:
+        write_video(video, layout.frame, indices, sequence.info.fps, ENCODER, threads, encoder_threads=threads)
 
 
 class _Layout:

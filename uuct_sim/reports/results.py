@@ -1,28 +1,17 @@
 """What the results page needs. The scores and the plots are `uuct_sim.evaluation`'s."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from uuct_sim.errors import UuctError
 from uuct_sim.evaluation import Evaluation
 from uuct_sim.evaluation.plots import PLOTS, all_plots, plot
-from uuct_sim.evaluation.scoring import tracker_names
 from uuct_sim.storage import files
-from uuct_sim.storage.sequence import PathLike
 
 
 class Curves(NamedTuple):
     file: str
     title: str
     attribute: str | None
-
-
-def chosen_trackers(results: PathLike | None, trackers: Iterable[str]) -> list[str]:
-    chosen = tracker_names(trackers)
-    if chosen and results is None:
-        raise UuctError("--tracker chooses among results. Give their folder as --results.")
-    return chosen
 
 
 def draw_curves(evaluation: Evaluation, folder: Path) -> list[Curves]:

@@ -13,10 +13,11 @@ import jinja2
 from uuct_sim import __version__
 from uuct_sim.errors import UuctError
 from uuct_sim.evaluation import MEASURES, Evaluation, evaluate, tables, write_text
+from uuct_sim.evaluation.scoring import chosen_trackers
 from uuct_sim.garbage import rare_collections
 from uuct_sim.pipelines.running import count_jobs, share_out
 from uuct_sim.reports import distributions, gallery, summaries
-from uuct_sim.reports.results import chosen_trackers, draw_curves
+from uuct_sim.reports.results import draw_curves
 from uuct_sim.storage import files
 from uuct_sim.storage.locking import claimed
 from uuct_sim.storage.sequence import PathLike, Sequence, find_sequences
@@ -67,7 +68,7 @@ def report(
         write_text(site / MARKER, _MARK)
         for folder in (gallery.FOLDER, PLOT_FOLDER):
             (site / folder).mkdir(exist_ok=True)
-        plans = [(sequence, site) for sequence in sequences]
+        plans = [(sequence, site, max(threads // len(sequences), 1)) for sequence in sequences]
         entries = share_out(gallery.make_entry, plans, list(map(len, sequences)), threads, progress)
 
         common = {"title": title or _title(Path(path), sequences), "evaluation": evaluation}
