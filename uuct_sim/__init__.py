@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from uuct_sim.errors import UuctError
+from uuct_sim.garbage import rare_collections
 from uuct_sim.kernel_cache import ensure_kernel_cache
 
 if TYPE_CHECKING:
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from uuct_sim.pipelines.overlap import overlap_report
     from uuct_sim.pipelines.stream import LabelledFrame, stream
     from uuct_sim.pipelines.unreal import doctor, settings
-    from uuct_sim.reports import preview, report
+    from uuct_sim.reports.previews import preview
+    from uuct_sim.reports.site import report
     from uuct_sim.server import Server, serve
     from uuct_sim.storage.sequence import Sequence
     from uuct_sim.trackers import track
@@ -76,8 +78,8 @@ _HOMES = {
     "load_level": "level",
     "overlap_report": "pipelines.overlap",
     "plan": "pipelines.generate",
-    "preview": "reports",
-    "report": "reports",
+    "preview": "reports.previews",
+    "report": "reports.site",
     "serve": "server",
     "settings": "pipelines.unreal",
     "stream": "pipelines.stream",
@@ -99,4 +101,5 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module 'uuct_sim' has no attribute {name!r}")
-        return getattr(import_module(f"uuct_sim.{_HOMES[name]}"), name)
+        with rare_collections():
+            return getattr(import_module(f"uuct_sim.{_HOMES[name]}"), name)

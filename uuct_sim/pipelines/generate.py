@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 
 import uuct_sim
 from uuct_sim.errors import UuctError, suggest
+from uuct_sim.garbage import rare_collections
 from uuct_sim.level import LevelSource, plain_name
 from uuct_sim.level.loader import level_changes, lower_keys
 from uuct_sim.level.suite import load_suite
+from uuct_sim.pipelines.altitudes import warn_if_flown_higher
 from uuct_sim.pipelines.capture import count_frames, describe, finished_capture
 from uuct_sim.pipelines.dispatch import Slot, dispatch, frames_on_disk
 from uuct_sim.pipelines.estimate import estimate
@@ -27,7 +29,7 @@ from uuct_sim.storage.sequence import PathLike, Sequence
 from uuct_sim.storage.suite_folder import SuiteInfo, earlier_sequences, write_suite_info
 
 DISK_MARGIN = 1.1
-ROUGH_DISK_MARGIN = 3  # with this much room, one sample is evidence enough
+ROUGH_DISK_MARGIN = 2  # with this much room beyond a generous guess, no sample is needed
 MOST_NAMED_FAILURES = 5
 log = logging.getLogger(__name__)
 
@@ -55,6 +57,7 @@ class _Order(NamedTuple):
     sims: list[str]
 
 
+@rare_collections()
 def plan(suite: LevelSource, out: PathLike | None = None, *, progress: bool = True, **options: Any) -> Plan:
     """What `generate` would make with the same options that decide the frames. Writes nothing."""
     order = _read_order(suite, out, **options)
@@ -62,6 +65,7 @@ def plan(suite: LevelSource, out: PathLike | None = None, *, progress: bool = Tr
         return _plan(order, _unfinished(order), thorough=True)
 
 
+@rare_collections()
 def generate(
     suite: LevelSource,
     out: PathLike | None = None,
@@ -97,7 +101,9 @@ def generate(
             f"{len(failures)} of {len(order.tasks)} sequences are unfinished. Mend the cause, and run the same "
             f"command to continue.{''.join(named)}"
         )
-    return [Sequence(order.folder / task.folder.name) for task in order.tasks]
+    sequences = [Sequence(order.folder / task.folder.name) for task in order.tasks]
+    warn_if_flown_higher(sequences, suite, options.get("overrides"))
+    return sequences
 
 
 def _read_order(

@@ -30,12 +30,6 @@ def count_jobs(jobs: int | None) -> int:
     return jobs
 
 
-def check_fps(fps: float) -> float:
-    if not 0 < fps <= 1000:
-        raise UuctError(f"--fps must be above 0 and at most 1000, not {fps:g}.")
-    return int(fps) if fps == int(fps) else float(fps)
-
-
 def split_frames(frames: int, jobs: int) -> list[range]:
     count = max(min(jobs, frames // SHORTEST_RANGE), 1)
     return [range(start, stop) for start, stop in pairwise(frames * part // count for part in range(count + 1))]
@@ -49,10 +43,14 @@ def progress_bar(what: str, total: int, shown: bool, items: Iterable[Any] | None
     )
 
 
+def keep_freed_memory() -> None:
+    """Freeing one large block makes glibc keep freed images for reuse, instead of faulting in fresh pages for each."""
+    np.empty(30 << 20, np.uint8)
+
+
 def work_through(ranges: Iterable[tuple[Iterable[Item], Callable[[Item], None]]], bar: tqdm) -> None:
     """Each range's items go to its function, in a thread of their own. A failure or Ctrl-C stops them all."""
-    # Freeing one large block makes glibc keep freed images for reuse, instead of faulting in fresh pages for each.
-    np.empty(30 << 20, np.uint8)
+    keep_freed_memory()
     stopping, counting = threading.Event(), threading.Lock()
 
     def work(items: Iterable[Item], handle: Callable[[Item], None]) -> None:

@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import uuct_sim
-from uuct_sim.errors import UuctError, describe_os_error
+from uuct_sim.errors import UuctError
 from uuct_sim.level import Level
 from uuct_sim.pipelines.capture import capture_into
+from uuct_sim.pipelines.running import compile_notice
 from uuct_sim.simulators import simulator_kind
 from uuct_sim.simulators.airsim.rpc import Client
 from uuct_sim.storage import files
 from uuct_sim.storage.info import SequenceInfo
+from uuct_sim.storage.os_errors import describe_os_error
 
 # A worker that its scheduler has given up on may still be writing the sequence. It is left to finish.
 LOCK_PATIENCE_SECONDS = 3600
@@ -45,12 +47,13 @@ class _Warnings(logging.Handler):
             self.messages.append(record.getMessage())
 
 
-def run_task(task: Task, sim: str, threads: int, timeout: float) -> Outcome:
+def run_task(task: Task, sim: str, threads: int, timeout: float, tells_of_compiling: bool) -> Outcome:
     warnings, logger = _Warnings(), logging.getLogger("uuct_sim")
     logger.addHandler(warnings)
     try:
         _check_worker(task)
-        capture_into(task.folder, task.level, task.info, sim, threads, timeout, False, LOCK_PATIENCE_SECONDS)
+        with compile_notice(tells_of_compiling):
+            capture_into(task.folder, task.level, task.info, sim, threads, timeout, False, LOCK_PATIENCE_SECONDS)
         return Outcome(warnings=tuple(warnings.messages))
     except UuctError as error:
         return Outcome(str(error), simulator_gone=not _answers(sim))
