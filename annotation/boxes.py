@@ -1,16 +1,28 @@
 """Overlaps and gaps between boxes."""
 
 import math
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeVar
 
 import numba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
-# numba notices edits only to a kernel's own file, so no kernel in this package calls one in another file.
-kernel = numba.njit(cache=True, nogil=True)
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function, **options: Any) -> Function:
+    """numba notices edits only to a kernel's own file, so no kernel in this package calls one in another file."""
+    try:
+        return numba.njit(function, cache=True, nogil=True, **options)
+    except RuntimeError:  # it can write neither here nor in the user's home
+        return numba.njit(function, nogil=True, **options)
+
+
+def lean_kernel(function: Function) -> Function:
+    """For one that makes no arrays. It is spared counting references to each row that it takes."""
+    return kernel(function, _nrt=False)
 
 
 class Box(NamedTuple):

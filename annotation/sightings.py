@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from annotation.boxes import Array, kernel
+from annotation.boxes import Array, kernel, lean_kernel
 
 COLUMNS = 7
 _ID, _LEFT, _TOP, _RIGHT, _BOTTOM, _PIXELS, _OUTLINE = range(COLUMNS)
@@ -70,7 +70,7 @@ def find_sightings(mask: Array, has_ids: bool) -> Sightings:
     return find_people(mask) if has_ids else find_contours(mask)
 
 
-@kernel
+@lean_kernel
 def _find_runs(row: Array, changes: Array, starts: Array) -> int:
     """Fills `starts` with each place where the value changes, and then the row's end. Returns how many change.
 
@@ -95,7 +95,13 @@ def _measure(ids: Array, highest: int) -> Array:
     height, width = ids.shape
     table = np.zeros((highest + 1, COLUMNS), np.int32)
     table[:, _ID], table[:, _LEFT], table[:, _TOP] = np.arange(highest + 1), width, height
-    changes, starts = np.zeros(width // 8 * 8 + 8, np.uint8), np.empty(width + 1, np.int32)
+    _add_runs(ids, np.zeros(width // 8 * 8 + 8, np.uint8), np.empty(width + 1, np.int32), table)
+    return table[1:]
+
+
+@lean_kernel
+def _add_runs(ids: Array, changes: Array, starts: Array, table: Array) -> None:
+    height, width = ids.shape
     for y in range(height):
         bits = ids.dtype.type(0)
         for x in range(width):  # with no early exit, so that it vectorises
@@ -108,4 +114,3 @@ def _measure(ids: Array, highest: int) -> Array:
             table[person, _RIGHT] = max(table[person, _RIGHT], right)
             table[person, _BOTTOM] = y + 1
             table[person, _PIXELS] += right - left
-    return table[1:]

@@ -80,6 +80,8 @@ def test_a_read_only_install_compiles_once_and_works_in_another_folder(tmp_path,
         assert "Compiling" not in uuct("capture follow --frames 30 --size 320x180 --seed 1")
         numba_first = [environment / "bin/python", "-c", "import numba, uuct_sim; uuct_sim.capture"]
         run(*AS_A_USER, *numba_first, cwd=work, env=variables)
+        rule_alone = "import annotation, numpy; assert len(annotation.find_people(numpy.eye(3, dtype='u1'))) == 1"
+        run(*AS_A_USER, environment / "bin/python", "-c", rule_alone, cwd=work, env=variables)
         uuct("track out --tracker mosse --out results")
         uuct("report out --results results --out site")
     finally:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from isal import igzip_lib, isal_zlib
 
-from uuct_sim.compiled import Array, i32, kernel, u64
+from uuct_sim.compiled import Array, i32, kernel, lean_kernel, u64
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _HEADER = struct.Struct(">IIBBBBB")
@@ -74,7 +74,9 @@ class Png:
 
     def values(self) -> Array:
         """For a file that has a `mode`."""
-        rows = _unfilter(self._scanlines(), self._channels * self._bits // 8)
+        scanlines = self._scanlines()
+        rows = np.empty((self.height, scanlines.shape[1] - 1), np.uint8)
+        _unfilter(scanlines, self._channels * self._bits // 8, np.zeros_like(rows[0]), rows)
         if self._bits == 16:
             return rows.view(">u2").astype(np.uint16)
         return rows if self._channels == 1 else rows.reshape(self.height, self.width, self._channels)
@@ -109,11 +111,10 @@ def _read_chunks(data: bytes) -> dict[bytes, list[bytes]]:
     return chunks
 
 
-@kernel
-def _unfilter(scanlines: Array, pixel_bytes: int) -> Array:
+@lean_kernel
+def _unfilter(scanlines: Array, pixel_bytes: int, above: Array, rows: Array) -> None:
     """A filter stores each byte less a guess, made from the same byte of the pixels to its left and above."""
-    height, length = scanlines.shape[0], scanlines.shape[1] - 1
-    rows, above = np.empty((height, length), np.uint8), np.zeros(length, np.uint8)
+    height, length = rows.shape
     for y in range(height):
         method, line, row = scanlines[y, 0], scanlines[y, 1:], rows[y]
         if method == _NO_FILTER:
@@ -133,10 +134,9 @@ def _unfilter(scanlines: Array, pixel_bytes: int) -> Array:
         else:
             raise ValueError("a row has an unknown filter")
         above = row
-    return rows
 
 
-@kernel
+@lean_kernel
 def _unfilter_from_left(method: int, line: Array, above: Array, row: Array, first: int, step: int) -> None:
     left = corner = i32(0)
     for place in range(first, len(row), step):
