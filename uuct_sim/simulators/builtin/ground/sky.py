@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from uuct_sim.compiled import Array, f32, i32, inlined, lean_kernel, smoothstep, u32
+from uuct_sim.compiled import Array, f32, i32, inlined, kernel, lean_kernel, smoothstep, u32, u64
 from uuct_sim.frame import FARTHEST_DEPTH_CM
 from uuct_sim.simulators.builtin import noise
 from uuct_sim.simulators.builtin.light import Sunlight, blend
@@ -23,6 +23,12 @@ def value_at(row: Row, x: float, y: float) -> float:
 
 
 @inlined
+def _along(row: Row, line: int, column: int) -> float:
+    """`value_at` in 32 bits, for a loop over columns."""
+    return f32(value_at(row, 0, line)) + f32(row[0]) * f32(i32(column))
+
+
+@inlined
 def haze_weight(depth: float) -> int:
     whole = (HIDDEN_FROM - CLEAR_UP_TO) / (HIDDEN_FROM - CLEAR_UP_TO + HALF_HIDDEN)
     air = max(depth - f32(CLEAR_UP_TO), f32(0))
@@ -32,9 +38,9 @@ def haze_weight(depth: float) -> int:
 @lean_kernel
 def add_haze(inverse_depth: Row, width: int, haze: int, pixels: Array) -> None:
     for row in range(len(pixels) // width):
-        line, start = pixels[row * width : (row + 1) * width], f32(value_at(inverse_depth, 0, row))
+        line = pixels[row * width : (row + 1) * width]
         for column in range(width):
-            depth = f32(1) / (start + f32(inverse_depth[0]) * f32(i32(column)))
+            depth = f32(1) / _along(inverse_depth, row, column)
             line[column] = blend(line[column], u32(haze), haze_weight(depth))
 
 
@@ -44,11 +50,14 @@ def fog_weights(fog: float) -> Array:
     return np.round(256 * (1 - np.exp(-THICKEST_FOG * fog**1.5 * metres))).astype(np.uint16)
 
 
-@lean_kernel
+@kernel
 def add_fog(weights: Array, fog: int, depth: Array, colour: Array) -> None:
+    row_weights = np.empty(depth.shape[1], u32)
     for row in range(depth.shape[0]):
+        for column in range(depth.shape[1]):  # apart, so that the blending vectorises
+            row_weights[column] = weights[depth[row, column]]
         for column in range(depth.shape[1]):
-            colour[row, column] = blend(colour[row, column], u32(fog), u32(weights[depth[row, column]]))
+            colour[row, column] = blend(colour[row, column], u32(fog), row_weights[column])
 
 
 @lean_kernel
@@ -61,11 +70,16 @@ def paint_sky(rays: Mapping, width: int, light: Sunlight, textures: Array, taps:
     if cloudy:
         up = -CLOUD_PERIOD * down[0], -CLOUD_PERIOD * down[1], -CLOUD_PERIOD * down[2]
         noise.sample(textures, noise.GENERAL, (north, east, up), 1 / noise.SIZE, width, taps, pixels)
+    clear, weights = taps.starts, taps.across  # free again by now
     for row in range(height):
         for column in range(width):
-            x, y, z = value_at(north, column, row), value_at(east, column, row), value_at(down, column, row)
-            rise = max(-z, 0.0) / math.sqrt(x * x + y * y + z * z)
-            i = np.uint64(row * width + column)
+            x, y, z = _along(north, row, column), _along(east, row, column), _along(down, row, column)
+            rise = max(-z, f32(0)) / math.sqrt(x * x + y * y + z * z)
+            i = u64(row * width + column)
             cover = smoothstep(0.1, 0.9, noise.channel(pixels[i], noise.CLOUDY)) if cloudy else 0.0
-            weight = u32(230 * cover * smoothstep(CLOUDS_FROM, 0.25, rise))
-            pixels[i] = blend(light.heavens[u32(rise * (len(light.heavens) - 1))], u32(light.cloud), weight)
+            clear[i] = i32(rise * f32(len(light.heavens) - 1))
+            weights[i] = i32(230 * cover * smoothstep(CLOUDS_FROM, 0.25, rise))
+    for i in range(len(pixels)):
+        pixels[i] = light.heavens[clear[i]]
+    for i in range(len(pixels)):
+        pixels[i] = blend(pixels[i], u32(light.cloud), weights[i])
