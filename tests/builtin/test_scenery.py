@@ -144,6 +144,26 @@ def test_a_crown_keeps_its_size_and_never_jumps_as_its_leaves_thin_out():
     assert max(areas) / min(areas) < 1.5
 
 
+def test_the_grown_leaves_of_a_far_bush_do_not_show_under_the_ground():
+    scene, walkers = stage(*(("bush", 3j * n, 0) for n in range(-5, 6)), people=1)
+    camera = looking(-60, 0, 12, 0, 30)
+    depth = Renderer(scene, WIDTH, HEIGHT).render(camera, LENS, away(walkers)).depth
+    heights = -back_project(depth / 100, LENS, camera)[..., 2]
+    assert heights.max() > 0.5
+    assert heights.min() > -0.01
+
+
+def test_a_far_crown_shows_until_its_last_leaf_has_left_the_picture():
+    scene, walkers = stage(("conifer", 0j, 0), people=1)
+    renderer, nobody = Renderer(scene, WIDTH, HEIGHT, colour=False), away(walkers)
+    for yaw in range(0, 360, 15):
+        camera = looking(0, 0, 100, yaw, 90)
+        crown = renderer.render(camera, LENS, nobody).depth < 9990
+        top = np.flatnonzero(crown.any(axis=1))[0]
+        ending_there = Intrinsics(LENS.fx, LENS.fy, LENS.cx, LENS.cy + HEIGHT - 1 - top)
+        assert np.array_equal(renderer.render(camera, ending_there, nobody).depth[-1] < 9990, crown[top])
+
+
 @pytest.mark.parametrize("place", PLACES)
 def test_a_place_s_picture_does_not_depend_on_earlier_ones_or_on_colour(place):
     level = load_level(place, people=2, overrides={"duration": 1, "bystanders": []})

@@ -2,7 +2,7 @@
 
 import math
 
-from uuct_sim.compiled import Array, inlined, kernel
+from uuct_sim.compiled import Array, f32, inlined, kernel
 
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # w, x, y, z
@@ -12,6 +12,12 @@ DOWN = (0.0, 0.0, -1.0)
 @inlined
 def vector_at(rows: Array, row: int) -> Vector:
     return rows[row, 0], rows[row, 1], rows[row, 2]
+
+
+@inlined
+def single(a: Vector) -> Vector:
+    """In single precision, which has twice the lanes in a vector loop."""
+    return f32(a[0]), f32(a[1]), f32(a[2])
 
 
 @inlined

@@ -7,38 +7,57 @@ import numpy as np
 from uuct_sim.compiled import Array, kernel
 from uuct_sim.scenario.places.things import KIND_NAMES, KINDS, THING
 from uuct_sim.simulators.builtin.sampling import texel_pairs
-from uuct_sim.simulators.builtin.scenery.layout import PLACED, PLOT, SPRITE_STEPS, SPRITE_TEXEL, SPRITE_ZERO, Scenery
+from uuct_sim.simulators.builtin.scenery.layout import (
+    BATCH,
+    FACES,
+    PLACED,
+    PLOT,
+    SPRITE_STEPS,
+    SPRITE_TEXEL,
+    SPRITE_ZERO,
+    Scenery,
+)
 from uuct_sim.simulators.builtin.scenery.models import DESIGNS, ROUND, model
-from uuct_sim.simulators.builtin.scenery.sketch import FACE, SNOW, unit
+from uuct_sim.simulators.builtin.scenery.sketch import SNOW, unit
 
 
 def build_scenery(plots: list[Array], to_sun: tuple[float, float, float], snowy: bool) -> Scenery:
     across = unit(np.array([-to_sun[1], to_sun[0] + 1e-9, 0]))
     sun_axes = np.array([across, np.cross(to_sun, across), to_sun])
     things = np.concatenate([np.zeros(0, THING), *plots], dtype=THING)
-    placed, faces, sprites = np.zeros(len(things), PLACED), [np.zeros(0, FACE)], [np.zeros(3, np.uint16)]
+    placed, batches, sprites = np.zeros(len(things), PLACED), [np.zeros(0, FACES)], [np.zeros(3, np.uint16)]
     placed["place"] = np.column_stack([things["place"].real, -things["place"].imag])
     placed["scale"], placed["in_sun"] = things["scale"], placed["place"] @ sun_axes[:, :2].T
 
     for kind, variant in np.unique(things[["kind", "variant"]]).tolist():
         name, rows = KIND_NAMES[kind], np.flatnonzero((things["kind"] == kind) & (things["variant"] == variant))
-        sketch, first = model(name, variant), sum(map(len, faces))
-        faces.append(np.concatenate([_snowed_on(sketch.faces) if snowy else sketch.faces, sketch.leaves], dtype=FACE))
-        placed["faces"][rows] = first, first + len(faces[-1]) - len(sketch.leaves), first + len(faces[-1])
-        _describe(name, faces[-1]["corners"], things[rows], placed, rows)
+        sketch, first = model(name, variant), sum(map(len, batches))
+        batches += [_in_batches(_snowed_on(sketch.faces) if snowy else sketch.faces), _in_batches(sketch.leaves)]
+        placed["batches"][rows], placed["leaves"][rows] = (first, first + len(batches[-2])), len(sketch.leaves)
+        corners = np.concatenate([sketch.faces["corners"], sketch.leaves["corners"]])
+        _describe(name, corners, things[rows], placed, rows)
         for turn in np.unique(things["turn"][rows]).tolist():
             turned, angle = rows[things["turn"][rows] == turn], -math.tau * turn / KINDS[name].turns
             cos, sin = placed["facing"][turned] = math.cos(angle), math.sin(angle)
-            in_sun = faces[-1]["corners"] @ (sun_axes @ [[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]).T
+            in_sun = corners @ (sun_axes @ [[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]).T
             sprites.append(_add_sprite(in_sun, sum(map(len, sprites)), placed, turned))
 
     return Scenery(
         placed,
         _plots(placed, list(map(len, plots))),
-        np.concatenate(faces, dtype=FACE),
+        np.concatenate(batches),
         texel_pairs(np.concatenate(sprites)),
         sun_axes,
     )
+
+
+def _in_batches(faces: Array) -> Array:
+    """The last is filled up with faces of no size."""
+    batches = np.zeros(math.ceil(len(faces) / BATCH), FACES)
+    number, place = np.divmod(np.arange(len(faces)), BATCH)
+    for name in FACES.names or ():
+        batches[name][number, ..., place] = faces[name]
+    return batches
 
 
 def _snowed_on(faces: Array) -> Array:
@@ -51,7 +70,7 @@ def _describe(name: str, corners: Array, things: Array, placed: Array, rows: Arr
     design, kind, scales = DESIGNS[name], KINDS[name], things["scale"]
     middle = corners[..., 2].max() / 2
     placed["middle"][rows] = scales * middle
-    placed["radius"][rows] = scales * (np.linalg.norm(corners - (0, 0, middle), axis=-1).max() + 0.5)
+    placed["radius"][rows] = scales * np.linalg.norm(corners - (0, 0, middle), axis=-1).max()
     placed["colour"][rows] = np.array(design.colours)[(things["paint"] * len(design.colours)).astype(int)]
     half_length, half_width = 0.85 * kind.half_length, 0.85 * kind.half_width
     if name == "house":  # its walls stand at the very edge of its footprint

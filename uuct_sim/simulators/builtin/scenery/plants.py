@@ -10,6 +10,7 @@ from uuct_sim.simulators.builtin.scenery.grain import Grain
 from uuct_sim.simulators.builtin.scenery.sketch import OWN, SNOW, Paint, Sketch, faces_of, ring, unit
 
 LEAF_SIZE = 0.17  # metres along an edge
+LEAF_REACH = 0.9 * LEAF_SIZE  # from the middle of the largest to its tip
 LOWEST_CROWN = HEADROOM / SMALLEST_SCALE + 0.2
 BARK, PALM_BARK = Paint((0.085, 0.062, 0.045), Grain.GRAVEL), Paint((0.2, 0.155, 0.11), Grain.BOARDS)
 UP = np.array([0, 0, 1.0])

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, lean_kernel, u32, u64
+from uuct_sim.simulators.builtin.people.rotations import Vector
 from uuct_sim.simulators.builtin.scenery.layout import SPRITE_STEPS, SPRITE_TEXEL, SPRITE_ZERO, Scenery
 
-Vector = tuple[float, float, float]
 Bounds = tuple[float, float, float, float, float]
 
 
@@ -33,7 +33,17 @@ def _bounds(points: Array, count: int) -> Bounds:
 @inlined
 def _may_shade(shadow: Array, bounds: Bounds) -> bool:
     u_low, u_high, v_low, v_high, w_low = bounds
-    return (shadow[0] < u_high) & (u_low < shadow[1]) & (shadow[2] < v_high) & (v_low < shadow[3]) & (w_low < shadow[4])
+    return shadow[0] < u_high and u_low < shadow[1] and shadow[2] < v_high and v_low < shadow[3] and w_low < shadow[4]
+
+
+@inlined
+def _may_shade_any(shadow: Array, points: Array, count: int) -> bool:
+    """Points along a slanting view lie far apart, so their bounds meet many shadows that none of them is in."""
+    found = i32(0)
+    for i in range(count):
+        u, v, w = points[0, i], points[1, i], points[2, i]
+        found = i32(found | (shadow[0] < u) & (u < shadow[1]) & (shadow[2] < v) & (v < shadow[3]) & (w < shadow[4]))
+    return found != 0
 
 
 @inlined
@@ -74,7 +84,8 @@ def take_sun(scenery: Scenery, points: Array, shares: Array) -> None:
     for plot in scenery.plots:
         if _may_shade(plot["shadow"], bounds):
             for index in range(plot["things"][0], plot["things"][1]):
-                if _may_shade(scenery.things[index]["shadow"], bounds):
+                shadow = scenery.things[index]["shadow"]
+                if _may_shade(shadow, bounds) and _may_shade_any(shadow, points, len(shares)):
                     _shade_by(scenery.things[index], scenery.sprites, points, shares, texels)
 
 

@@ -1,4 +1,4 @@
-"""Projects and lights the scenery that is in view, as a list of triangles on the screen.
+"""Projects the scenery that is in view, a batch of faces at a time, into a list of triangles on the screen.
 
 Triangles are described by planes over the screen in homogeneous form (Olano and Greer, 1997), so one that
 reaches behind the camera needs no clipping.
@@ -9,42 +9,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uuct_sim.compiled import Array, clamp, f32, i64, inlined, kernel, lean_kernel, smoothstep
-from uuct_sim.simulators.builtin import raster
-from uuct_sim.simulators.builtin.light import GROUND_BOUNCE, Sunlight, to_pixel
-from uuct_sim.simulators.builtin.people.rotations import Vector, cross, dot, minus, plus, times
-from uuct_sim.simulators.builtin.scenery.layout import Scenery
-from uuct_sim.simulators.builtin.scenery.plants import LEAF_SIZE
-from uuct_sim.simulators.builtin.scenery.shade import store_in_sun, take_sun
+from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, lean_kernel, lerp, smoothstep, u64
+from uuct_sim.simulators.builtin.lanes import EDGE
+from uuct_sim.simulators.builtin.light import Sunlight
+from uuct_sim.simulators.builtin.people.rotations import Vector, cross, dot, minus, plus, times, vector_at
+from uuct_sim.simulators.builtin.raster import NEAR_PLANE, along_row, touches_view
+from uuct_sim.simulators.builtin.scenery.blocks import MARGIN
+from uuct_sim.simulators.builtin.scenery.layout import BATCH, Scenery, corner_of, in_model
+from uuct_sim.simulators.builtin.scenery.lighting import LIT_FACES, light_leaves, light_solids, pixel_of, sunshine_on
+from uuct_sim.simulators.builtin.scenery.plants import LEAF_REACH, LEAF_SIZE
 
 # Far crowns have fewer, larger leaves of the same total area (Cook and others, 2007), so they cannot shimmer.
 # The last of those kept shrink to nothing, so none pops in or out.
 SMALLEST_LEAF_PIXELS = 6.5
 FADING_LEAVES = 0.15
 FEWEST_LEAVES = 60
-LEAF_SLACK = 0.3  # metres towards the sun from which a leaf looks for shadow; light filters that far in
-LAMPLIGHT = (0.5, 0.33, 0.14)
 
-TRIANGLE = np.dtype(
+PROJECTED_FACES = np.dtype(
     [
-        # Each plane is its value at the box's top left corner, and its slopes to the right and down.
-        ("u", np.float32, 3),  # a point is inside where u >= 0, v >= 0 and u + v <= nearness
-        ("v", np.float32, 3),
-        ("nearness", np.float32, 3),  # 1 / depth
-        ("box", np.int16, 4),  # left, top, right, bottom
-    ],
-    align=True,
+        ("size", np.float64, BATCH),  # 1 is as modelled
+        ("corners", f32, (3, 3, BATCH)),
+        ("planes", f32, (4, 3, BATCH)),  # as in `blocks.TRIANGLE`
+        ("box", i32, (4, BATCH)),
+        ("seen", i32, BATCH),
+        ("kept", u64, BATCH),  # the numbers of those that are seen
+    ]
 )
-SURFACE = np.dtype(
-    [
-        ("lit", np.int64),  # display blue, green and red, as 16-bit fields that can be summed
-        ("shaded", np.int64),
-        ("normal", np.float32, 3),
-        ("grain", np.uint8),
-        ("solid", np.bool_),  # or else a leaf, which is lit as a whole and not pixel by pixel
-    ],
-    align=True,
-)
+Transform = tuple[Vector, Vector, Vector, Vector]  # the rows of a matrix, and a shift
 
 
 class Viewpoint(NamedTuple):
@@ -55,11 +46,13 @@ class Viewpoint(NamedTuple):
     shape: tuple[int, int]
 
 
-class Triangles(NamedTuple):
-    """Entry 0 is not used, so that 0 can mean no triangle."""
+class Scratch(NamedTuple):
+    projected: Array  # one of PROJECTED_FACES
+    lit: Array  # one of LIT_FACES
 
-    shapes: Array
-    surfaces: Array
+
+def new_scratch() -> Scratch:
+    return Scratch(np.zeros(1, PROJECTED_FACES), np.zeros(1, LIT_FACES))
 
 
 @inlined
@@ -72,155 +65,142 @@ def _leaf_share(thing: np.void, view: Viewpoint) -> float:
     """By distance, not by depth, so that turning the camera changes no leaf."""
     way = minus(_centre(thing), view.place)
     share = (LEAF_SIZE * thing["scale"] * view.focal / SMALLEST_LEAF_PIXELS) ** 2 / dot(way, way)
-    return min(max(share, FEWEST_LEAVES / max(thing["faces"][2] - thing["faces"][1], 1)), 1.0)
+    return min(max(share, FEWEST_LEAVES / max(thing["leaves"], 1)), 1.0)
+
+
+@inlined
+def _leaf_batches(thing: np.void, share: float) -> int:
+    return math.ceil(share * thing["leaves"] / BATCH)
 
 
 @kernel
 def find_in_view(scenery: Scenery, view: Viewpoint) -> tuple[Array, int]:
     """The things that reach into the view, and the most triangles that they can give."""
-    found, count, most = np.empty(len(scenery.things), np.int64), 0, 1
+    found, count, batches = np.empty(len(scenery.things), np.int64), 0, 0
     for index in range(len(scenery.things)):
         thing = scenery.things[index]
-        if raster.touches_view(view.projection, view.shape, _centre(thing), thing["radius"]):
-            first, first_leaf, end = thing["faces"]
+        share = _leaf_share(thing, view)
+        grown_leaf = LEAF_REACH * thing["scale"] / math.sqrt(share)
+        if touches_view(view.projection, view.shape, _centre(thing), thing["radius"] + grown_leaf):
             found[count], count = index, count + 1
-            most += first_leaf - first + math.ceil(_leaf_share(thing, view) * (end - first_leaf))
-    return found[:count], most
+            batches += thing["batches"][1] - thing["batches"][0] + _leaf_batches(thing, share)
+    return found[:count], batches * BATCH
 
 
 @inlined
-def _vector(values: Array) -> Vector:
-    return float(values[0]), float(values[1]), float(values[2])
-
-
-@inlined
-def _turned(thing: np.void, vector: Vector) -> Vector:
-    cos, sin = thing["facing"][0], thing["facing"][1]
-    return cos * vector[0] - sin * vector[1], sin * vector[0] + cos * vector[1], vector[2]
-
-
-@inlined
-def _in_world(thing: np.void, point: Vector) -> Vector:
-    return plus(times(_turned(thing, point), thing["scale"]), (thing["place"][0], thing["place"][1], 0.0))
-
-
-@inlined
-def _projected(view: Viewpoint, point: Vector) -> Vector:
-    x, y, z = point
-    matrix = view.projection
+def _to_screen(thing: np.void, projection: Array) -> Transform:
+    """From a point of its model to (column x depth, row x depth, depth)."""
+    x, y, scale = thing["place"][0], thing["place"][1], thing["scale"]
     return (
-        raster.along_row(matrix, 0, x, y, z),
-        raster.along_row(matrix, 1, x, y, z),
-        raster.along_row(matrix, 2, x, y, z),
+        times(in_model(thing, vector_at(projection, 0)), scale),
+        times(in_model(thing, vector_at(projection, 1)), scale),
+        times(in_model(thing, vector_at(projection, 2)), scale),
+        (along_row(projection, 0, x, y, 0.0), along_row(projection, 1, x, y, 0.0), along_row(projection, 2, x, y, 0.0)),
     )
 
 
-@inlined
-def _store_plane(plane: Array, slopes: Vector, left: int, top: int) -> None:
-    plane[0], plane[1], plane[2] = slopes[0] * left + slopes[1] * top + slopes[2], slopes[0], slopes[1]
+@lean_kernel
+def _resize(faces: np.void, out: np.void) -> None:
+    """Each about its own middle."""
+    for axis in range(3):
+        for i in range(BATCH):
+            corners = faces["corners"][0, axis, i], faces["corners"][1, axis, i], faces["corners"][2, axis, i]
+            middle = (corners[0] + corners[1] + corners[2]) / 3
+            for corner in range(3):
+                out["corners"][corner, axis, i] = lerp(middle, corners[corner], out["size"][i])
 
 
 @inlined
-def _set_up(shape: np.void, a: Vector, b: Vector, c: Vector, size: tuple[int, int], two_sided: bool) -> bool:
-    """From corners given as (column x depth, row x depth, depth). Returns whether any of it may be seen."""
-    volume = dot(a, cross(b, c))  # negative for a face that is turned to the camera
-    if (abs(volume) if two_sided else -volume) < 1e-9 or max(a[2], b[2], c[2]) < raster.NEAR_PLANE:
-        return False
-    left, top, right, bottom = 0, 0, size[1], size[0]
-    if min(a[2], b[2], c[2]) > raster.NEAR_PLANE:
-        to_a, to_b, to_c = 1 / a[2], 1 / b[2], 1 / c[2]
-        columns, rows = (a[0] * to_a, b[0] * to_b, c[0] * to_c), (a[1] * to_a, b[1] * to_b, c[1] * to_c)
-        # No sample lies within a tenth of its pixel's edge.
-        left, right = max(int(min(columns) + 0.09), 0), min(int(max(columns) + 0.91), right)
-        top, bottom = max(int(min(rows) + 0.09), 0), min(int(max(rows) + 0.91), bottom)
-        if left >= right or top >= bottom:
-            return False
-    u, v = times(cross(c, a), 1 / volume), times(cross(a, b), 1 / volume)
-    _store_plane(shape["u"], u, left, top)
-    _store_plane(shape["v"], v, left, top)
-    _store_plane(shape["nearness"], plus(plus(u, v), times(cross(b, c), 1 / volume)), left, top)
-    shape["box"][0], shape["box"][1], shape["box"][2], shape["box"][3] = left, top, right, bottom
-    return True
+def _projected(to_screen: Transform, corner: Vector) -> Vector:
+    point = corner[0], corner[1], max(corner[2], 0.0)  # a grown leaf would show through the ground
+    return plus((dot(to_screen[0], point), dot(to_screen[1], point), dot(to_screen[2], point)), to_screen[3])
 
 
 @inlined
-def _radiance(face: np.void, thing: np.void, light: Sunlight, channel: int, direct: float) -> float:
-    upward = 0.5 + 0.5 * face["normal"][2]
-    ambient = 1.1 * light.sky[channel] * upward + GROUND_BOUNCE[channel] * light.on_ground[channel] * (1 - upward)
-    albedo = face["colour"][channel] * (thing["colour"][channel] if face["tinted"] else f32(1))
-    return albedo * (ambient + light.sun[channel] * direct) + face["glows"] * light.lamps * LAMPLIGHT[channel]
+def _span(a: Vector, b: Vector, c: Vector, axis: int, pixels: int) -> tuple[int, int]:
+    """The first column or row that has a sample between the corners, and the end of those."""
+    places = a[axis] * _nearness(a), b[axis] * _nearness(b), c[axis] * _nearness(c)
+    first, end = clamp(min(places) + MARGIN, 0.0, float(pixels)), clamp(max(places) + 1 - MARGIN, 0.0, float(pixels))
+    return (i32(first), i32(end)) if min(a[2], b[2], c[2]) > NEAR_PLANE else (i32(0), i32(pixels))
 
 
 @inlined
-def _colour(face: np.void, thing: np.void, light: Sunlight, direct: float) -> int:
-    red, green = _radiance(face, thing, light, 0, direct), _radiance(face, thing, light, 1, direct)
-    pixel = i64(to_pixel(red, green, _radiance(face, thing, light, 2, direct)))
-    return pixel & 255 | (pixel & 0xFF00) << 8 | (pixel & 0xFF0000) << 16
+def _nearness(corner: Vector) -> float:
+    return 1 / max(corner[2], NEAR_PLANE)
+
+
+@inlined
+def _store_plane(out: np.void, which: int, face: int, slopes: Vector, left: int, top: int) -> None:
+    out["planes"][which, 0, face] = slopes[0] * left + slopes[1] * top + slopes[2]
+    out["planes"][which, 1, face], out["planes"][which, 2, face] = slopes[0], slopes[1]
 
 
 @lean_kernel
-def _list_solids(thing: np.void, faces: Array, view: Viewpoint, light: Sunlight, out: Triangles, count: int) -> int:
-    for index in range(thing["faces"][0], thing["faces"][1]):
-        face = faces[index]
-        normal, first = _turned(thing, _vector(face["normal"])), _in_world(thing, _vector(face["corners"][0]))
-        if dot(normal, minus(view.place, first)) <= 0:
-            continue
-        b, c = _in_world(thing, _vector(face["corners"][1])), _in_world(thing, _vector(face["corners"][2]))
-        if _set_up(
-            out.shapes[count], _projected(view, first), _projected(view, b), _projected(view, c), view.shape, False
-        ):
-            surface = out.surfaces[count]
-            surface["lit"] = _colour(face, thing, light, max(dot(normal, light.direction), 0.0))
-            surface["shaded"], surface["grain"] = _colour(face, thing, light, 0.0), face["grain"]
-            surface["normal"][0], surface["normal"][1], surface["normal"][2] = normal
-            surface["solid"], count = True, count + 1
-    return count
+def _project(faces: np.void, to_screen: Transform, shape: tuple[int, int], two_sided: bool, out: np.void) -> None:
+    _resize(faces, out)
+    for i in range(BATCH):
+        a, b = _projected(to_screen, corner_of(out, 0, i)), _projected(to_screen, corner_of(out, 1, i))
+        c = _projected(to_screen, corner_of(out, 2, i))
+        (left, right), (top, bottom) = _span(a, b, c, 0, shape[1]), _span(a, b, c, 1, shape[0])
+        out["box"][0, i], out["box"][1, i], out["box"][2, i], out["box"][3, i] = left, top, right, bottom
+
+        normal = cross(minus(b, a), minus(c, a))
+        volume = dot(a, normal)  # negative for a face that is turned to the camera
+        is_facing = (abs(volume) if two_sided else -volume) > 1e-9
+        out["seen"][i] = is_facing & (max(a[2], b[2], c[2]) >= NEAR_PLANE) & (left < right) & (top < bottom)
+        scale, overlap = 1 / (volume if is_facing else 1.0), times(normal, EDGE)
+        _store_plane(out, 0, i, times(plus(cross(a, b), overlap), scale), left, top)
+        _store_plane(out, 1, i, times(plus(cross(b, c), overlap), scale), left, top)
+        _store_plane(out, 2, i, times(plus(cross(c, a), overlap), scale), left, top)
+        _store_plane(out, 3, i, times(normal, scale), left, top)
 
 
-@inlined
-def _middle_of(face: np.void) -> Vector:
-    corners = face["corners"]
-    return times(plus(plus(_vector(corners[0]), _vector(corners[1])), _vector(corners[2])), 1 / 3)
-
-
-@kernel
-def _list_leaves(thing: np.void, scenery: Scenery, view: Viewpoint, light: Sunlight, out: Triangles, count: int) -> int:
-    share, faces, shapes, surfaces = _leaf_share(thing, view), scenery.faces, out.shapes, out.surfaces
-    first, kept = thing["faces"][1], share * (thing["faces"][2] - thing["faces"][1])
-    listed, points, seen = np.empty(int(kept), np.int64), np.empty((3, int(kept) + 1), f32), 0
-    for number in range(int(kept)):
-        face = faces[first + number]
-        middle = _middle_of(face)
-        size = smoothstep(kept, kept * (1 - FADING_LEAVES), number + 1.0) / math.sqrt(share)
-        a = _in_world(thing, plus(middle, times(minus(_vector(face["corners"][0]), middle), size)))
-        b = _in_world(thing, plus(middle, times(minus(_vector(face["corners"][1]), middle), size)))
-        c = _in_world(thing, plus(middle, times(minus(_vector(face["corners"][2]), middle), size)))
-        if _set_up(
-            shapes[count + seen], _projected(view, a), _projected(view, b), _projected(view, c), view.shape, True
-        ):
-            store_in_sun(
-                scenery.sun_axes, plus(_in_world(thing, middle), times(light.direction, LEAF_SLACK)), points, seen
-            )
-            listed[seen], seen = first + number, seen + 1
-
-    sunshine = np.ones(seen, f32)
-    take_sun(scenery, points, sunshine)
-    for number in range(seen):
-        face, surface = faces[listed[number]], surfaces[count + number]
-        facing = clamp(0.7 * dot(_turned(thing, _vector(face["normal"])), light.direction) + 0.3, 0.1, 1.0)
-        direct = (0.12 + 0.88 * sunshine[number]) * facing  # some sun comes through the leaves
-        surface["lit"] = surface["shaded"] = _colour(face, thing, light, direct)
-        surface["grain"], surface["solid"] = 0, False
+@lean_kernel
+def _append(projected: np.void, lit: np.void, triangles: Array, count: int) -> int:
+    """Add the faces that are seen. Returns the new count."""
+    seen = 0
+    for face in range(BATCH):
+        projected["kept"][u64(seen)] = face  # kept by counting it, since a branch here could not be predicted
+        seen += projected["seen"][face]
+    for i in range(seen):
+        face, triangle = projected["kept"][i], triangles[u64(count + i)]
+        for which in range(4):
+            triangle["box"][which] = projected["box"][which, face]
+            for part in range(3):
+                triangle["planes"][which, part] = projected["planes"][which, part, face]
+        triangle["surface"], triangle["lit"] = lit["surface"][face], pixel_of(lit["lit"], face)
+        triangle["shaded"] = pixel_of(lit["shaded"], face) if triangle["surface"] else triangle["lit"]
     return count + seen
 
 
 @kernel
-def list_triangles(scenery: Scenery, in_view: Array, view: Viewpoint, light: Sunlight, out: Triangles) -> int:
-    """Returns the end of the list."""
-    count = 1
+def list_triangles(
+    scenery: Scenery, in_view: Array, view: Viewpoint, light: Sunlight, scratch: Scratch, triangles: Array
+) -> int:
+    """Returns how many there are."""
+    projected, lit, count = scratch.projected[0], scratch.lit[0], 0
     for index in in_view:
         thing = scenery.things[index]
-        count = _list_solids(thing, scenery.faces, view, light, out, count)
-        if thing["faces"][2] > thing["faces"][1]:
-            count = _list_leaves(thing, scenery, view, light, out, count)
+        to_screen, (first, first_leaves) = _to_screen(thing, view.projection), thing["batches"]
+        projected["size"].fill(1)
+        for number in range(first, first_leaves):
+            _project(scenery.batches[number], to_screen, view.shape, False, projected)
+            light_solids(scenery.batches[number], thing, light, lit)
+            count = _append(projected, lit, triangles, count)
+        if not thing["leaves"]:
+            continue
+
+        share = _leaf_share(thing, view)
+        kept, crown = (
+            share * thing["leaves"],
+            scenery.batches[first_leaves : first_leaves + _leaf_batches(thing, share)],
+        )
+        sunshine = sunshine_on(crown, thing, scenery)
+        for number in range(len(crown)):
+            for i in range(BATCH):
+                fading = smoothstep(kept, kept * (1 - FADING_LEAVES), number * BATCH + i + 1.0)
+                projected["size"][i] = fading / math.sqrt(share)
+            _project(crown[number], to_screen, view.shape, True, projected)
+            light_leaves(crown[number], sunshine[number * BATCH :], thing, light, lit)
+            count = _append(projected, lit, triangles, count)
     return count
