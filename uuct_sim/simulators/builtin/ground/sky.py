@@ -14,7 +14,8 @@ CLEAR_UP_TO, HIDDEN_FROM = 120.0, 4000.0  # metres of depth
 HALF_HIDDEN = 700.0
 THICKEST_FOG = 0.045  # the share of the light that it takes in a metre
 CLOUD_PERIOD = 9.0  # in heights of the cloud layer
-CLOUDS_FROM = 0.03  # the sine of the elevation under which haze hides the clouds
+CLOUDS_FROM, CLOUDS_CLEAR = 0.03, 0.25  # sines of the elevations between which clouds come out of the haze
+THICKEST_CLOUD = 230  # 256ths
 
 
 @inlined
@@ -51,21 +52,26 @@ def add_fog(weights: Array, fog: int, depth: Array, colour: Array) -> None:
             colour[row, column] = blend(colour[row, column], u32(fog), u32(weights[depth[row, column]]))
 
 
+@inlined
+def _along(plane: Row, row: int, gain: float) -> Row:
+    """Along one row of pixels."""
+    return gain * plane[0], 0.0, gain * value_at(plane, 0, row)
+
+
 @lean_kernel
 def paint_sky(rays: Mapping, width: int, light: Sunlight, textures: Array, taps: Taps, pixels: Array) -> None:
     """`rays` gives each pixel's direction: x, y, and z down."""
     north, east, down = rays
-    height = len(pixels) // width
-    lowest = -down[2] - max(down[0] * (width - 1), 0.0) - max(down[1] * (height - 1), 0.0)
-    cloudy = lowest > 0.1 * CLOUDS_FROM
-    if cloudy:
-        up = -CLOUD_PERIOD * down[0], -CLOUD_PERIOD * down[1], -CLOUD_PERIOD * down[2]
-        noise.sample(textures, noise.GENERAL, (north, east, up), 1 / noise.SIZE, width, taps, pixels)
-    for row in range(height):
+    for row in range(len(pixels) // width):
+        line = pixels[row * width : (row + 1) * width]
+        # The clouds lie in a plane, which only rays above the horizon meet.
+        cloudy = -max(value_at(down, 0, row), value_at(down, width - 1, row)) > 0.1 * CLOUDS_FROM
+        if cloudy:
+            periods = _along(north, row, 1.0), _along(east, row, 1.0), _along(down, row, -CLOUD_PERIOD)
+            noise.sample(textures, noise.GENERAL, periods, 1 / noise.SIZE, width, taps, line)
         for column in range(width):
             x, y, z = value_at(north, column, row), value_at(east, column, row), value_at(down, column, row)
             rise = max(-z, 0.0) / math.sqrt(x * x + y * y + z * z)
-            i = np.uint64(row * width + column)
-            cover = smoothstep(0.1, 0.9, noise.channel(pixels[i], noise.CLOUDY)) if cloudy else 0.0
-            weight = u32(230 * cover * smoothstep(CLOUDS_FROM, 0.25, rise))
-            pixels[i] = blend(light.heavens[u32(rise * (len(light.heavens) - 1))], u32(light.cloud), weight)
+            cover = smoothstep(0.1, 0.9, noise.channel(line[column], noise.CLOUDY)) if cloudy else 0.0
+            weight = u32(THICKEST_CLOUD * cover * smoothstep(CLOUDS_FROM, CLOUDS_CLEAR, rise))
+            line[column] = blend(light.heavens[u32(rise * (len(light.heavens) - 1))], u32(light.cloud), weight)
