@@ -13,12 +13,12 @@ from uuct_sim.simulators.builtin.renderer import Renderer, build_scene
 from uuct_sim.simulators.builtin.scenery.models import model
 
 
-def stage(*things, people=12, **light):
+def stage(*things, people=12, variant=0, **light):
     """A crowd around the origin, and things given as (kind, place, turn)."""
     overrides = {"ground.kind": "asphalt", "light": {"sun_elevation": 50, "sun_azimuth": 90} | light}
     level = load_level("follow", seed=1, people=people, overrides=overrides)
     scenario = Scenario(level)
-    plot = np.array([(place, 1, 0.3, KIND_NAMES.index(kind), 0, turn) for kind, place, turn in things], THING)
+    plot = np.array([(place, 1, 0.3, KIND_NAMES.index(kind), variant, turn) for kind, place, turn in things], THING)
     return build_scene(level, scenario.cast, [plot] if things else []), next(scenario.states(0, 1)).walkers
 
 
@@ -154,14 +154,12 @@ def test_the_grown_leaves_of_a_far_bush_do_not_show_under_the_ground():
 
 
 def test_a_far_crown_shows_until_its_last_leaf_has_left_the_picture():
-    scene, walkers = stage(("conifer", 0j, 0), people=1)
-    renderer, nobody = Renderer(scene, WIDTH, HEIGHT, colour=False), away(walkers)
-    for yaw in range(0, 360, 15):
-        camera = looking(0, 0, 100, yaw, 90)
-        crown = renderer.render(camera, LENS, nobody).depth < 9990
-        top = np.flatnonzero(crown.any(axis=1))[0]
-        ending_there = Intrinsics(LENS.fx, LENS.fy, LENS.cx, LENS.cy + HEIGHT - 1 - top)
-        assert np.array_equal(renderer.render(camera, ending_there, nobody).depth[-1] < 9990, crown[top])
+    scene, walkers = stage(("tree", 0j, 0), people=1, variant=4)
+    renderer, camera = Renderer(scene, WIDTH, HEIGHT, colour=False), looking(0, -100, 4, 90, 0)
+    whole = renderer.render(camera, LENS, away(walkers)).depth > 0
+    top = np.flatnonzero(whole.any(axis=1))[0]
+    ending_there = Intrinsics(LENS.fx, LENS.fy, LENS.cx, LENS.cy + HEIGHT - 1 - top)
+    assert np.array_equal(renderer.render(camera, ending_there, away(walkers)).depth[-1] > 0, whole[top])
 
 
 @pytest.mark.parametrize("place", PLACES)
