@@ -58,11 +58,12 @@ def _street(plot: Plot) -> None:
     for x in np.arange(first + 7, first + 56, 14):
         plot.put("house", complex(x, front + 6), WEST, solid=False)
         plot.put("house", complex(x, front + 18), EAST, solid=False)
-    for x in np.arange(first + 4, first + 54, 6.1):
-        plot.perhaps(0.7, "car", complex(x + plot.rng.uniform(-0.15, 0.15), road[0] + 1.15), SOUTH)
-        plot.perhaps(0.7, "car", complex(x + plot.rng.uniform(-0.15, 0.15), road[1] - 1.15), NORTH)
-    for y in np.arange(front - 2, front + 22, 6.1):
-        plot.perhaps(0.5, "car", complex(layouts.ROAD_X[1] - 1.15, y), WEST)
+    from_kerb = layouts.BAY_WIDTH / 2
+    for x in np.arange(layouts.FIRST_BAY + layouts.BAY_LENGTH / 2, first + 54, layouts.BAY_LENGTH):
+        plot.perhaps(0.7, "car", complex(x + plot.rng.uniform(-0.15, 0.15), road[0] + from_kerb), SOUTH)
+        plot.perhaps(0.7, "car", complex(x + plot.rng.uniform(-0.15, 0.15), road[1] - from_kerb), NORTH)
+    for y in np.arange(front - 2, front + 22, layouts.BAY_LENGTH):
+        plot.perhaps(0.5, "car", complex(layouts.ROAD_X[1] - from_kerb, y), WEST)
     for number, x in enumerate(np.arange(first + 3, first + 56, 10.0)):
         plot.perhaps(0.75, "tree", complex(x, road[1] + 1.6))
         if number % 2:
@@ -97,7 +98,7 @@ def _beach(plot: Plot) -> None:
     walk_near, walk_far = layouts.BOARDWALK
     if 0 < (behind_walk := walk_far - plot.corner.imag) < 50:
         for x in np.arange(4, 58, 4.6):
-            plot.perhaps(0.7 * (x < 30), "hut", complex(x, behind_walk + 2.2), WEST)
+            plot.perhaps(0.7 * (x < 30), "hut", complex(x, behind_walk + 2.2), WEST)  # in half of each plot
         for x in (10, 30, 50):
             plot.put("lamp", complex(x, behind_walk - 3.3), WEST)
     plot.scatter("sunbeds", 75, between(layouts.SHORE + 7, walk_near - 2), apart=5.5, degrees=WEST)

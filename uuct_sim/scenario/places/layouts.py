@@ -8,18 +8,20 @@ import numpy as np
 from uuct_sim.compiled import Array, inlined, kernel, lerp
 from uuct_sim.level import Level
 from uuct_sim.randomness import generator
-from uuct_sim.scenario.places.patterns import Rgb, cell_dice, fraction, line, stripes
+from uuct_sim.scenario.places.patterns import Rgb, cell_dice, fraction, from_middle, line, past_rectangle, stripes
 
 KINDS = ("plaza", "promenade", "park", "asphalt", "street", "sports-field", "beach", "snow")
-PLAZA, PROMENADE, PARK, ASPHALT, TOWN, SPORTS, BEACH, SNOW = range(8)
+PLAZA, PROMENADE, PARK, ASPHALT, TOWN, SPORTS, BEACH, SNOW = range(len(KINDS))
 FAR_OUTSIDE = -1e6
 
 # One period of the street plan: where its two roads lie, and the corner of its block of houses.
 STREET = 72 + 50j
 ROAD_X, ROAD_Y, BLOCK_X, BLOCK_Y = (0.5, 8.5), (0.5, 10.5), 12.5, 22.0
+FIRST_BAY, BAY_LENGTH, BAY_WIDTH = 13.45, 6.1, 2.3  # for parking; the first is the x at which they begin
 # One period of the sports grounds, with a pitch in its middle and a track around that.
 GROUNDS = 92 + 72j
 HALF_PITCH = 30.0, 20.0
+BEHIND_GOALS = 2.0  # metres past each goal line that count as pitch
 TRACK = 3.5, 8.4  # metres past the pitch
 SHORE, BOARDWALK = -13.0, (15.0, 18.6)  # y in the world
 # Where a plan runs along x, the y of it on which the world's origin lies.
@@ -70,11 +72,9 @@ def _plaza(x: float, y: float) -> Site:
     if shape < 0.35:
         return Site(-block, FAR_OUTSIDE, 0.0)
     half_x, half_y = lerp(3.5, 10.0, length), lerp(3.0, 8.0, width)
-    corner = min(half_x, half_y) * (1.0 if shape > 0.8 else 0.2)
-    past_x = abs(fraction(x / block) - 0.5) * block - half_x + corner
-    past_y = abs(fraction(y / block) - 0.5) * block - half_y + corner
-    outside = math.sqrt(max(past_x, 0.0) ** 2 + max(past_y, 0.0) ** 2) + min(max(past_x, past_y), 0.0)
-    return Site(corner - outside, FAR_OUTSIDE, 0.0)
+    rounding = min(half_x, half_y) * (1.0 if shape > 0.8 else 0.2)
+    outside = past_rectangle(from_middle(x, block), from_middle(y, block), half_x, half_y, rounding)
+    return Site(-outside, FAR_OUTSIDE, 0.0)
 
 
 @inlined
@@ -100,7 +100,7 @@ def _park(x: float, y: float) -> Site:
 def _car_park(x: float, y: float, texel: float) -> Site:
     """Double rows of bays between aisles. Some rows are planted."""
     row, length = 17.0, 46.8
-    across, along = (fraction(y / row) - 0.5) * row, (fraction(x / length) - 0.5) * length
+    across, along = from_middle(y, row), from_middle(x, length)
     into_bays = min(5 - abs(across), 19.6 - abs(along))
     paint = max(stripes(along - 1.3, 2.6, 0.11, texel), line(across, 0.11, texel)) * (into_bays > 0)
     if cell_dice(x / length, y / row)[0] > 0.3:
@@ -113,12 +113,13 @@ def _car_park(x: float, y: float, texel: float) -> Site:
 def _street(x: float, y: float, texel: float) -> Site:
     along, across = fraction(x / STREET.real) * STREET.real, fraction(y / STREET.imag) * STREET.imag
     into_side, into_main = min(along - ROAD_X[0], ROAD_X[1] - along), min(across - ROAD_Y[0], ROAD_Y[1] - across)
-    from_middle, paint = across - (ROAD_Y[0] + ROAD_Y[1]) / 2, 0.0
+    off_centre, paint = across - (ROAD_Y[0] + ROAD_Y[1]) / 2, 0.0
     if into_main > 0.5 and 9.2 < along < 12.2:
-        paint = stripes(from_middle, 1.0, 0.5, texel)  # a crossing
+        paint = stripes(off_centre, 1.0, 0.5, texel)  # a crossing
     elif into_main > 0 and 13.5 < along < 68.5:
-        bays = max(line(into_main - 2.3, 0.1, texel), stripes(along - 13.45, 6.1, 0.1, texel) * (into_main < 2.3))
-        paint = max(bays, line(from_middle, 0.12, texel) * stripes(along, 6.0, 3.0, texel))
+        dividers = stripes(along - FIRST_BAY, BAY_LENGTH, 0.1, texel) * (into_main < BAY_WIDTH)
+        bays = max(line(into_main - BAY_WIDTH, 0.1, texel), dividers)
+        paint = max(bays, line(off_centre, 0.12, texel) * stripes(along, 6.0, 3.0, texel))
     elif into_side > 0.5 and 14.5 < across < 19:
         paint = stripes(along - 4.5, 1.0, 0.5, texel)
     return Site(FAR_OUTSIDE, max(into_side, into_main), paint)
@@ -126,10 +127,8 @@ def _street(x: float, y: float, texel: float) -> Site:
 
 @kernel
 def past_pitch(x: float, y: float) -> float:
-    """Metres outside the lawn's inner, rounded rectangle, from a point counted from the pitch's middle."""
-    rounding = 6.0
-    past_x, past_y = abs(x) - HALF_PITCH[0] - 2 + rounding, abs(y) - HALF_PITCH[1] + rounding
-    return math.sqrt(max(past_x, 0.0) ** 2 + max(past_y, 0.0) ** 2) + min(max(past_x, past_y), 0.0) - rounding
+    """Metres outside the pitch and its goals, from a point counted from its middle."""
+    return past_rectangle(x, y, HALF_PITCH[0] + BEHIND_GOALS, HALF_PITCH[1], rounding=6.0)
 
 
 @inlined
@@ -140,7 +139,7 @@ def _outline(x: float, y: float, half_x: float, half_y: float, texel: float) -> 
 @inlined
 def _sports_field(x: float, y: float, texel: float) -> Site:
     """The running track counts as its road."""
-    x, y = (fraction(x / GROUNDS.real) - 0.5) * GROUNDS.real, (fraction(y / GROUNDS.imag) - 0.5) * GROUNDS.imag
+    x, y = from_middle(x, GROUNDS.real), from_middle(y, GROUNDS.imag)
     past, (half_length, half_width) = past_pitch(x, y), HALF_PITCH
     into_track = min(past - TRACK[0], TRACK[1] - past)
     if into_track > -0.3:

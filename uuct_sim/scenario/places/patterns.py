@@ -34,6 +34,19 @@ def cell_dice(x: float, y: float) -> tuple[float, float, float]:
 
 
 @inlined
+def past_rectangle(x: float, y: float, half_x: float, half_y: float, rounding: float) -> float:
+    """How far outside a rectangle with rounded corners a point is, counted from its middle. Negative inside."""
+    past_x, past_y = abs(x) - half_x + rounding, abs(y) - half_y + rounding
+    return math.sqrt(max(past_x, 0.0) ** 2 + max(past_y, 0.0) ** 2) + min(max(past_x, past_y), 0.0) - rounding
+
+
+@inlined
+def from_middle(position: float, period: float) -> float:
+    """Of the period in which a position lies."""
+    return (fraction(position / period) - 0.5) * period
+
+
+@inlined
 def inside(distance: float, texel: float) -> float:
     """The share of a texel within a shape, when its centre is `distance` inside the edge."""
     return clamp(distance / texel + 0.5, 0.0, 1.0)

@@ -1,7 +1,7 @@
 """One cell of a place's endless plan, while things are being put on it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -62,24 +62,30 @@ class Plot:
 
     def scatter(self, name: str, tries: int, where: Where, apart: float = 0, degrees: float | None = None) -> None:
         """Try random points, and keep those that `where` accepts and that have room, `apart` from each other."""
-        points, kept = self._random_points(tries), list[complex]()
-        for point in points[where(points)].tolist():
-            if all(abs(point - other) >= apart for other in kept) and self._has_room(name, point):
-                self.put(name, point, self.rng.uniform(0, 360) if degrees is None else degrees)
-                kept.append(point)
+        points = self._random_points(tries)
+        points = points[where(points)]
+        for index in self._with_room(name, points, apart):
+            self.put(name, complex(points[index]), self.rng.uniform(0, 360) if degrees is None else degrees)
 
     def line_lawns(self, name: str, tries: int, into: float, apart: float) -> None:
         """Along the lawns' edges, `into` metres inside them, facing out."""
-        points, kept = self._random_points(tries), list[complex]()
+        points = self._random_points(tries)
         for _ in range(3):  # Newton's method, since the distances are only roughly true
             depths = self.lawn(points)
             slopes = (self.lawn(points + 0.01) - depths + 1j * (self.lawn(points + 0.01j) - depths)) / 0.01
             points = points + (into - depths) * slopes / (np.abs(slopes) ** 2 + 1e-6)
         on_edge = np.abs(self.lawn(points) - into) < 0.1
-        for point, slope in zip(points[on_edge].tolist(), slopes[on_edge].tolist(), strict=True):
+        points, outwards = points[on_edge], np.angle(-slopes[on_edge], deg=True)
+        for index in self._with_room(name, points, apart):
+            self.put(name, complex(points[index]), outwards[index])
+
+    def _with_room(self, name: str, points: Array, apart: float) -> Iterator[int]:
+        """One at a time, since what is put on each takes room from the rest."""
+        kept = list[complex]()
+        for index, point in enumerate(points.tolist()):
             if all(abs(point - other) >= apart for other in kept) and self._has_room(name, point):
-                self.put(name, point, float(np.angle(-slope, deg=True)))
                 kept.append(point)
+                yield index
 
     def _random_points(self, tries: int) -> Array:
         x, y = self.rng.random((2, round(tries * self._clutter)))

@@ -5,7 +5,7 @@ import math
 from uuct_sim.compiled import inlined, lean_kernel, smoothstep
 from uuct_sim.scenario.places import layouts
 from uuct_sim.scenario.places.layouts import GroundStyle, Site, site_at
-from uuct_sim.scenario.places.patterns import Rgb, cell_dice, inside, line, mix, scaled, stripes
+from uuct_sim.scenario.places.patterns import Rgb, cell_dice, fraction, inside, line, mix, scaled, stripes
 from uuct_sim.simulators.builtin.ground.materials import ROAD_PAINT, Grain, disc, grass, paving
 from uuct_sim.simulators.builtin.noise import CLOUDY, GRIT, ROUGH, SOFT, channel
 
@@ -13,6 +13,8 @@ SAND, WET_SAND, PLANK = (0.41, 0.33, 0.215), (0.2, 0.155, 0.1), (0.2, 0.15, 0.10
 SHALLOWS, DEEP_WATER, FOAM = (0.075, 0.165, 0.155), (0.02, 0.06, 0.09), (0.6, 0.62, 0.62)
 FRESH_SNOW, TRODDEN_SNOW, SLUSH = (0.45, 0.48, 0.53), (0.3, 0.315, 0.35), (0.17, 0.165, 0.165)
 TURF, RUBBER = (0.062, 0.112, 0.036), (0.2, 0.075, 0.058)
+WAVELENGTH, PLANK_WIDTH = 5.5, 0.16  # metres
+MOWN_WIDTH = layouts.GROUNDS.real / 24  # whole pairs of stripes fit the grounds, so every pitch has the same
 
 
 @inlined
@@ -28,7 +30,8 @@ def _sea(x: float, offshore: float, grain: Grain) -> Rgb:
     swell = offshore + 2.2 * channel(medium, SOFT) + 1.5 * math.sin(0.05 * x)
     water = mix(mix(WET_SAND, SHALLOWS, smoothstep(-0.5, 5.0, offshore)), DEEP_WATER, smoothstep(4.0, 30.0, swell))
     water = scaled(water, 1 + 0.1 * math.sin(1.1 * swell) + 0.3 * channel(fine, ROUGH) + 0.2 * channel(fine, CLOUDY))
-    crests = (1 - (swell / 5.5) % 1) ** 3 * smoothstep(15.0, 3.0, offshore) * smoothstep(0.0, 0.04, (swell / 5.5) % 1)
+    behind_crest = fraction(swell / WAVELENGTH)
+    crests = (1 - behind_crest) ** 3 * smoothstep(15.0, 3.0, offshore) * smoothstep(0.0, 0.04, behind_crest)
     froth = max(crests, smoothstep(1.1, 0.0, offshore)) + 0.7 * channel(fine, ROUGH) + 0.4 * channel(fine, GRIT)
     return mix(water, FOAM, 0.85 * smoothstep(0.45, 1.0, froth) * smoothstep(18.0, 10.0, offshore))
 
@@ -50,11 +53,10 @@ def _beach(style: GroundStyle, x: float, y: float, texel: float, site: Site, gra
     near, far = layouts.BOARDWALK
     on_walk = inside(min(y - near, far - y), texel)
     if on_walk > 0:
-        board = (
-            1 + 0.3 * (cell_dice(x / 0.16, 0.0)[0] - 0.5) * smoothstep(0.16, 0.05, texel) + 0.2 * channel(fine, ROUGH)
-        )
+        tone = (cell_dice(x / PLANK_WIDTH, 0.0)[0] - 0.5) * smoothstep(PLANK_WIDTH, 0.05, texel)
+        board = (1 + 0.3 * tone + 0.2 * channel(fine, ROUGH)) * (1 - 0.7 * stripes(x, PLANK_WIDTH, 0.018, texel))
         drifted = smoothstep(0.3, 0.8, channel(medium, CLOUDY) + 0.5 * channel(fine, ROUGH))
-        colour = mix(colour, scaled(PLANK, board * (1 - 0.7 * stripes(x, 0.16, 0.018, texel))), on_walk * (1 - drifted))
+        colour = mix(colour, scaled(PLANK, board), on_walk * (1 - drifted))
     tufts = min(site.into_lawn / 8, 0.25) + channel(medium, CLOUDY) + 0.6 * channel(fine, ROUGH)
     return mix(colour, grass(style, site, grain), smoothstep(0.1, 0.6, tufts))
 
@@ -76,7 +78,7 @@ def _snow(x: float, y: float, texel: float, site: Site, grain: Grain) -> Rgb:
 @inlined
 def _sports_ground(style: GroundStyle, x: float, y: float, texel: float, site: Site, grain: Grain) -> Rgb:
     medium, fine = grain.medium, grain.fine
-    mown = 0.86 + 0.28 * stripes(x, 2 * layouts.GROUNDS.real / 24, layouts.GROUNDS.real / 24, texel)
+    mown = 0.86 + 0.28 * stripes(x, 2 * MOWN_WIDTH, MOWN_WIDTH, texel)
     turf = scaled(TURF, mown * (1 + 0.7 * channel(grain.blades, 0) + 0.25 * channel(medium, ROUGH)))
     lawn = mix(turf, grass(style, site, grain), 0.3)
     rubber = scaled(RUBBER, 1 + 0.15 * channel(fine, GRIT) + 0.2 * channel(medium, CLOUDY))

@@ -24,6 +24,7 @@ FEWEST_FACES = 20  # of a piece
 MOST_OUTFITS = 96  # further people wear the cuts of earlier ones, in colours of their own
 FEWEST_OUTFITS = 8  # for each sex, for children and for uniforms, before any is worn twice
 BONES_PER_VERTEX = 3
+SAMPLED_FACES = 120  # about this many stand for the body where it hides the sky from itself
 
 VERTEX = np.dtype(
     [
@@ -63,7 +64,7 @@ def _openness(vertices: Array, faces: Array, weights: Array, bones: Array) -> Ar
     """From the form factors between each vertex and a sample of the faces, in the pose of `bones`."""
     matrices = (weights @ bones.reshape(skeleton.BONES, 12)).reshape(-1, 3, 4)
     posed = np.einsum("vij,vj->vi", matrices[:, :, :3], vertices) + matrices[:, :, 3]
-    every = max(len(faces) // 120, 1)
+    every = max(len(faces) // SAMPLED_FACES, 1)
     arrays = (
         posed,
         vertex_normals(posed, faces),
@@ -71,7 +72,8 @@ def _openness(vertices: Array, faces: Array, weights: Array, bones: Array) -> Ar
         face_areas(posed, faces[::every]),
     )
     posed, normals, centres, areas = (array.astype(np.float32) for array in arrays)
-    squared_distances = (posed**2).sum(axis=1)[:, None] + (centres**2).sum(axis=1) - 2 * posed @ centres.T + 7e-4
+    squared_distances = (posed**2).sum(axis=1)[:, None] + (centres**2).sum(axis=1) - 2 * posed @ centres.T
+    squared_distances += 7e-4  # or a face that touches a vertex would hide everything
     seen_from_vertex = (normals @ centres.T - (normals * posed).sum(axis=1)[:, None]).clip(0)
     facing_vertex = (posed @ areas.T - (centres * areas).sum(axis=1)).clip(0)
     hidden = every * (seen_from_vertex * facing_vertex / squared_distances**2).sum(axis=1) / np.pi

@@ -33,6 +33,8 @@ UNIFORMS = {  # top and bottom
     "white": "e6e4df 1e2738",
     "black": "1b1c1f 18191c",
 }
+OUTERWEAR = ("jacket", "coat")
+WARM_GROUNDS = ("beach", "sports-field")
 
 SHADES = np.geomspace(0.4, 1.36, 16)  # folds, seams and features darken or lighten a material by one of these
 ALBEDO_STEPS = 4096
@@ -68,7 +70,7 @@ class Outfit(NamedTuple):
 
     @property
     def outerwear(self) -> bool:
-        return self.top in ("jacket", "coat")
+        return self.top in OUTERWEAR
 
     @property
     def skirted(self) -> bool:
@@ -81,15 +83,15 @@ def choose(rng: np.random.Generator, shares: Mapping[str, float]) -> str:
 
 def draw_outfit(rng: np.random.Generator, person: Person, ground: str) -> Outfit:
     outfit = _everyday_outfit(rng, person.female)
-    if ground in ("beach", "sports-field"):
+    if ground in WARM_GROUNDS:
         outfit = _summery(outfit, rng)
     elif ground == "snow":
         outfit = outfit._replace(top="coat" if rng.random() < 0.4 else "jacket", pattern="plain", bottom="trousers")
     if person.child:
         outfit = outfit._replace(build=Build(False, 0.2), bag=outfit.bag.replace("side", "none"))
     if person.uniform != "none":
-        bottom = "shorts" if ground in ("beach", "sports-field") else "trousers"
-        top = {"snow": "jacket", "beach": "tee", "sports-field": "tee"}.get(ground, "long sleeves")
+        sleeved = "jacket" if ground == "snow" else "long sleeves"
+        top, bottom = ("tee", "shorts") if ground in WARM_GROUNDS else (sleeved, "trousers")
         outfit = outfit._replace(top=top, pattern="plain", bottom=bottom, hat="none", bag="none")
     return outfit
 
@@ -101,7 +103,7 @@ def _summery(outfit: Outfit, rng: np.random.Generator) -> Outfit:
 
 def _everyday_outfit(rng: np.random.Generator, female: bool) -> Outfit:
     top = choose(rng, {"tee": 0.42, "long sleeves": 0.2, "jacket": 0.28, "coat": 0.1})
-    if top in ("jacket", "coat"):
+    if top in OUTERWEAR:
         pattern = choose(rng, {"open": 0.7, "plain": 0.3})
     else:
         pattern = choose(rng, {"plain": 0.58, "stripes": 0.1, "checks": 0.1, "print": 0.22})

@@ -17,12 +17,12 @@ from uuct_sim.simulators.builtin.scenery.layout import (
     SPRITE_ZERO,
     Scenery,
 )
-from uuct_sim.simulators.builtin.scenery.models import DESIGNS, ROUND, model
+from uuct_sim.simulators.builtin.scenery.models import DESIGNS, model
 from uuct_sim.simulators.builtin.scenery.sketch import SNOW, unit
 
 
 def build_scenery(plots: list[Array], to_sun: tuple[float, float, float], snowy: bool) -> Scenery:
-    across = unit(np.array([-to_sun[1], to_sun[0] + 1e-9, 0]))
+    across = unit(np.array([-to_sun[1], to_sun[0] + 1e-9, 0]))  # any way will do under a sun that is overhead
     sun_axes = np.array([across, np.cross(to_sun, across), to_sun])
     things = np.concatenate([np.zeros(0, THING), *plots], dtype=THING)
     placed, batches, sprites = np.zeros(len(things), PLACED), [np.zeros(0, FACES)], [np.zeros(3, np.uint16)]
@@ -72,14 +72,14 @@ def _describe(name: str, corners: Array, things: Array, placed: Array, rows: Arr
     placed["middle"][rows] = scales * middle
     placed["radius"][rows] = scales * np.linalg.norm(corners - (0, 0, middle), axis=-1).max()
     placed["colour"][rows] = np.array(design.colours)[(things["paint"] * len(design.colours)).astype(int)]
-    half_length, half_width = 0.85 * kind.half_length, 0.85 * kind.half_width
-    if name == "house":  # its walls stand at the very edge of its footprint
-        half_length, half_width = kind.half_length, kind.half_width
-    sizes = half_length, half_width, half_length if name in ROUND else 0.1, design.contact.reach
-    placed["contact"][rows] = np.column_stack([np.outer(scales, sizes), np.full(len(rows), design.contact.strength)])
+    contact = design.contact
+    half_length, half_width = contact.size * kind.half_length, contact.size * kind.half_width
+    sizes = half_length, half_width, half_length if contact.is_round else 0.1, contact.reach
+    placed["contact"][rows] = np.column_stack([np.outer(scales, sizes), np.full(len(rows), contact.strength)])
 
 
 def _add_sprite(in_sun: Array, first_texel: int, placed: Array, rows: Array) -> Array:
+    """Returns its texels, and a spare one for the last pair. It has an empty border of two."""
     low, high = in_sun.min(axis=(0, 1)) - 2 * SPRITE_TEXEL, in_sun.max(axis=(0, 1)) + 2 * SPRITE_TEXEL
     columns, height = np.ceil((high - low)[:2] / SPRITE_TEXEL).astype(int) + 1
     sprite = np.zeros((height, columns), np.uint16)
@@ -87,6 +87,7 @@ def _add_sprite(in_sun: Array, first_texel: int, placed: Array, rows: Array) -> 
     _draw_nearest((in_sun - corner) * (1 / SPRITE_TEXEL, 1 / SPRITE_TEXEL, SPRITE_STEPS), sprite)
     placed["sprite"][rows], placed["sprite_corner"][rows] = (first_texel, columns, height), low[:2]
     extent = np.outer(placed["scale"][rows], [low[0], high[0], low[1], high[1], high[2]])
+    # The bounds also hold the ground that it darkens, out to the corners of its footprint.
     around = np.outer(placed["contact"][rows, :2].max(axis=1) * 1.5 + placed["contact"][rows, 3], [-1, 1, -1, 1, 1])
     extent = np.where(around < 0, np.minimum(extent, around), np.maximum(extent, around))
     placed["shadow"][rows] = placed["in_sun"][rows][:, [0, 0, 1, 1, 2]] + extent

@@ -93,9 +93,11 @@ def _gable(sketch: Sketch, half_x: float, half_y: float, eaves: float, rise: flo
 
 
 def _flat_roof(sketch: Sketch, z: float, rng: Rng) -> None:
-    for x, y in ((HALF_DEPTH, None), (-HALF_DEPTH, None), (None, HALF_FRONT), (None, -HALF_FRONT)):
-        low = (-HALF_DEPTH if x is None else 0.95 * x, -0.957 * HALF_FRONT if y is None else 0.957 * y, z)
-        sketch.box(low, (HALF_DEPTH if x is None else 1.02 * x, 0.957 * HALF_FRONT if y is None else y, z + 0.5), TRIM)
+    inner = 0.957 * HALF_FRONT
+    for side in (-1, 1):  # parapets, which overhang at the front and the back
+        sketch.box((side * 0.95 * HALF_DEPTH, -inner, z), (side * 1.02 * HALF_DEPTH, inner, z + 0.5), TRIM)
+        sketch.box((-HALF_DEPTH, side * inner, z), (HALF_DEPTH, side * HALF_FRONT, z + 0.5), TRIM)
+    # The head of the stairs, two fans, and solar panels.
     sketch.box((-4.6, -5.5, z), (-2, -2.6, z + 2.2), CONCRETE.times(1.2), top=Paint((0.1, 0.1, 0.1), Grain.GRAVEL))
     for y in rng.permutation([-1.0, 1.2, 3.4])[:2]:
         sketch.box((-4, y, z), (-3, y + 1.3, z + 0.85), WHITE.times(0.75))

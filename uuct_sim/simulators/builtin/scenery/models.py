@@ -35,6 +35,8 @@ class Contact(NamedTuple):
 
     strength: float
     reach: float
+    is_round: bool = False
+    size: float = 0.85  # of its footprint, which leaves some room around most things
 
 
 class Design(NamedTuple):
@@ -44,28 +46,27 @@ class Design(NamedTuple):
 
 
 DESIGNS = {
-    "tree": Design(plants.tree, Contact(0.2, 4.5), FOLIAGE),
-    "conifer": Design(plants.conifer, Contact(0.55, 1.3), NEEDLES),
-    "palm": Design(plants.palm, Contact(0.15, 2.5), FOLIAGE[:4]),
-    "bush": Design(plants.bush, Contact(0.6, 0.7), FOLIAGE),
-    "lamp": Design(furniture.lamp, Contact(0.3, 0.35)),
-    "floodlight": Design(furniture.floodlight, Contact(0.3, 0.5)),
+    "tree": Design(plants.tree, Contact(0.2, 4.5, is_round=True), FOLIAGE),
+    "conifer": Design(plants.conifer, Contact(0.55, 1.3, is_round=True), NEEDLES),
+    "palm": Design(plants.palm, Contact(0.15, 2.5, is_round=True), FOLIAGE[:4]),
+    "bush": Design(plants.bush, Contact(0.6, 0.7, is_round=True), FOLIAGE),
+    "lamp": Design(furniture.lamp, Contact(0.3, 0.35, is_round=True)),
+    "floodlight": Design(furniture.floodlight, Contact(0.3, 0.5, is_round=True)),
     "bench": Design(furniture.bench, Contact(0.35, 0.45)),
-    "bin": Design(furniture.litter_bin, Contact(0.5, 0.35)),
+    "bin": Design(furniture.litter_bin, Contact(0.5, 0.35, is_round=True)),
     "stall": Design(furniture.stall, Contact(0.5, 1.5), CANVAS),
-    "parasol": Design(furniture.parasol, Contact(0.3, 1.3), CANVAS),
+    "parasol": Design(furniture.parasol, Contact(0.3, 1.3, is_round=True), CANVAS),
     "sunbeds": Design(furniture.sunbeds, Contact(0.22, 0.9), CANVAS),
-    "fountain": Design(furniture.fountain, Contact(0.4, 0.7)),
+    "fountain": Design(furniture.fountain, Contact(0.4, 0.7, is_round=True)),
     "goal": Design(furniture.goal, Contact(0.1, 0.4)),
     "shelter": Design(furniture.shelter, Contact(0.4, 0.9), SEATS),
     "stand": Design(furniture.stand, Contact(0.4, 1.2), SEATS),
     "hut": Design(buildings.hut, Contact(0.4, 1.0), PASTELS),
     "cabin": Design(buildings.cabin, Contact(0.4, 1.4), STAINS),
-    "snowman": Design(furniture.snowman, Contact(0.35, 0.5), SEATS),
+    "snowman": Design(furniture.snowman, Contact(0.35, 0.5, is_round=True), SEATS),
     "car": Design(cars.car, Contact(0.85, 0.7), LACQUER),
-    "house": Design(buildings.house, Contact(0.3, 3.0), PLASTERS),
+    "house": Design(buildings.house, Contact(0.3, 3.0, size=1), PLASTERS),
 }
-ROUND = ("tree", "conifer", "palm", "bush", "lamp", "floodlight", "bin", "parasol", "fountain", "snowman")
 
 
 @cache

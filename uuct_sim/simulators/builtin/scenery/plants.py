@@ -9,10 +9,13 @@ from uuct_sim.scenario.places.things import HEADROOM, SMALLEST_SCALE
 from uuct_sim.simulators.builtin.scenery.grain import Grain
 from uuct_sim.simulators.builtin.scenery.sketch import OWN, SNOW, Paint, Sketch, faces_of, ring, unit
 
-LEAF_SIZE = 0.17  # metres along an edge
-LEAF_REACH = 0.9 * LEAF_SIZE  # from the middle of the largest to its tip
+LEAF_SIZE = 0.17  # metres, roughly, along an edge
+LEAF_OUTLINE = np.array([[0.72, 0], [-0.36, 0.42], [-0.36, -0.42]]) * LEAF_SIZE
+LEAF_SCALES = (0.8, 1.25)
+LEAF_REACH = LEAF_OUTLINE[0, 0] * LEAF_SCALES[1]  # from the middle of the largest to its tip
 LOWEST_CROWN = HEADROOM / SMALLEST_SCALE + 0.2
 BARK, PALM_BARK = Paint((0.085, 0.062, 0.045), Grain.GRAVEL), Paint((0.2, 0.155, 0.11), Grain.BOARDS)
+GOLDEN_ANGLE = 2.4  # radians; boughs this far apart never line up
 UP = np.array([0, 0, 1.0])
 
 
@@ -21,8 +24,7 @@ def _leaves(centres: Array, outwards: Array, gains: Array, rng: np.random.Genera
     count = len(centres)
     lie = unit(outwards + 0.5 * UP + 0.55 * rng.normal(size=(count, 3)))
     first = unit(np.cross(lie, rng.normal(size=(count, 3))))
-    outline = np.array([[0.72, 0], [-0.36, 0.42], [-0.36, -0.42]]) * LEAF_SIZE
-    offsets = outline @ np.stack([first, np.cross(lie, first)], axis=1) * rng.uniform(0.8, 1.25, (count, 1, 1))
+    offsets = LEAF_OUTLINE @ np.stack([first, np.cross(lie, first)], axis=1) * rng.uniform(*LEAF_SCALES, (count, 1, 1))
     leaves = faces_of(centres[:, None] + offsets, OWN)
     leaves["normal"] = unit(outwards + 0.6 * lie + 0.2 * UP)
     sunned = gains[:, None] ** np.array([1.25, 1, 0.8])  # young, outer leaves are yellower
@@ -68,7 +70,7 @@ def conifer(variant: int, rng: np.random.Generator) -> Sketch:
     sketch, height, boughs, count = Sketch(), (4.8, 5.8, 6.8, 7.8)[variant], 110, 11_000
     sketch.hull(np.vstack([ring(0.17, 0, 6), ring(0.03, height - 0.3, 6)]), BARK)
     sketch.hull(np.vstack([ring(0.9, 0.9, 7), [(0, 0, height - 1)]]), OWN.times(0.3))
-    levels, angles = np.linspace(0, 1, boughs) ** 1.3, 2.4 * np.arange(boughs) + rng.normal(0, 0.2, boughs)
+    levels, angles = np.linspace(0, 1, boughs) ** 1.3, GOLDEN_ANGLE * np.arange(boughs) + rng.normal(0, 0.2, boughs)
     lengths = (1.65 * (1 - levels) + 0.12) * rng.uniform(0.8, 1.04, boughs)
     which, along = rng.choice(boughs, count, p=lengths / lengths.sum()), rng.uniform(0.05, 1, count) ** 0.5
     outwards = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(boughs)])[which]
@@ -89,7 +91,8 @@ def palm(variant: int, rng: np.random.Generator) -> Sketch:
             spine[number], spine[number + 1], 0.2 - 0.014 * number, PALM_BARK, tip=0.186 - 0.014 * number, sides=7
         )
     for number in range(24):
-        _frond(sketch, spine[-1], 2.4 * number, 1.25 - 1.45 * number / 23, OWN.times(1.25 - 0.02 * number), rng)
+        pitch, paint = 1.25 - 1.45 * number / 23, OWN.times(1.25 - 0.02 * number)  # older ones droop, and are darker
+        _frond(sketch, spine[-1], GOLDEN_ANGLE * number, pitch, paint, rng)
     return sketch
 
 

@@ -1,12 +1,11 @@
 """How much sun and sky the scenery takes from a point. The ground, the people and the scenery itself all ask here."""
 
-import math
-
 import numpy as np
 
 from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, lean_kernel, u32, u64
+from uuct_sim.scenario.places.patterns import past_rectangle
 from uuct_sim.simulators.builtin.people.rotations import Vector
-from uuct_sim.simulators.builtin.scenery.layout import SPRITE_STEPS, SPRITE_TEXEL, SPRITE_ZERO, Scenery
+from uuct_sim.simulators.builtin.scenery.layout import SPRITE_STEPS, SPRITE_TEXEL, SPRITE_ZERO, Scenery, in_model
 
 Bounds = tuple[float, float, float, float, float]
 
@@ -92,13 +91,11 @@ def take_sun(scenery: Scenery, points: Array, shares: Array) -> None:
 @lean_kernel
 def _hide_sky_by(thing: np.void, corner: tuple[float, float], texel: float, side: int, shares: Array) -> None:
     half_length, half_width, rounding, reach, strength = thing["contact"]
-    cos, sin = thing["facing"][0], thing["facing"][1]
     for row in range(side):
         for column in range(side):
             x, y = corner[0] + column * texel - thing["place"][0], corner[1] - row * texel - thing["place"][1]
-            past_end = max(abs(x * cos + y * sin) - half_length + rounding, 0.0)
-            past_side = max(abs(y * cos - x * sin) - half_width + rounding, 0.0)
-            outside = max(math.sqrt(past_end * past_end + past_side * past_side) - rounding, 0.0)
+            ahead, aside, _ = in_model(thing, (x, y, 0.0))
+            outside = max(past_rectangle(ahead, aside, half_length, half_width, rounding), 0.0)
             shares[u64(row * side + column)] *= 1 - strength * max(1 - outside / reach, 0.0) ** 2
 
 
