@@ -13,11 +13,16 @@ from typing import NamedTuple
 import numpy as np
 
 from uuct_sim.compiled import Array, f32, i32, inlined, kernel, lean_kernel, u64
-from uuct_sim.simulators.builtin.lanes import GRID, SAMPLE_PLACES, TAG_BITS
 from uuct_sim.simulators.builtin.vectors import CACHE_LINE, LANES, prefetch
 
+# Within a pixel. No two share an x or a y, which smooths edges at every angle.
+SAMPLE_PLACES = ((0.7, 0.1), (0.1, 0.3), (0.5, 0.5), (0.9, 0.7), (0.3, 0.9))
+SAMPLE_MARGIN = 0.09  # no sample lies this near its pixel's edge
 SAMPLES = len(SAMPLE_PLACES)
 CENTRE = SAMPLE_PLACES.index((0.5, 0.5))
+EDGE = 1e-4  # faces overlap by this share, so that rounding opens no cracks between them
+GRID = 4  # a face's colours are a GRID x GRID table over its barycentric coordinates u and v
+TAG_BITS = 16
 CELLS = GRID * GRID
 TAG_MASK = (1 << TAG_BITS) - 1
 MOST_FACES = (1 << TAG_BITS) // CELLS

@@ -9,13 +9,24 @@ from typing import NamedTuple
 import numpy as np
 
 from uuct_sim.compiled import Array, f32, i32, inlined, kernel, lean_kernel, u32, u64
-from uuct_sim.simulators.builtin.lanes import GRID, PIXELS, TAG_BITS, is_inside, sample_places
-from uuct_sim.simulators.builtin.raster import CELLS, NEAR_PLANE, SAMPLES, Patch
+from uuct_sim.simulators.builtin.raster import (
+    CELLS,
+    EDGE,
+    GRID,
+    NEAR_PLANE,
+    SAMPLE_MARGIN,
+    SAMPLE_PLACES,
+    SAMPLES,
+    TAG_BITS,
+    Patch,
+)
 from uuct_sim.simulators.builtin.vectors import LANES, Lanes, as_floats, every, load, store, truncate, where
 
 # A face's point is a + (u (b - a) + v (c - a)) / WHOLE, so that u and v count cells and stop short of one too many.
 WHOLE = f32(GRID - 0.01)
-SAMPLE_MARGIN = 0.09  # no sample lies this near its pixel's edge
+PIXELS = LANES // SAMPLES  # whose samples fit in a vector; the last lane is the first sample of the next pixel
+_LANE_X = np.array([pixel + x for pixel in range(PIXELS + 1) for x, _ in SAMPLE_PLACES], f32)
+_LANE_Y = np.array([y for _ in range(PIXELS + 1) for _, y in SAMPLE_PLACES], f32)
 VERTEX = 4  # numbers: column and row in the patch, stored nearness, and 1 / depth
 _VECTOR_OF_VERTICES = VERTEX * LANES
 MOST_ROWS, MOST_STRIPS = 16, 4  # faces larger than this are not told apart by size
@@ -123,7 +134,7 @@ def _in_order(sizes: Array) -> Array:
 def _fill(faces: Prepared, face: int, stride: int, samples: Array, tagged: bool) -> None:
     u_x, u_y, v_x, v_y = faces.u_x[face], faces.u_y[face], faces.v_x[face], faces.v_y[face]
     near_a, near_u, near_v = faces.near_a[face], faces.near_u[face], faces.near_v[face]
-    x, top = sample_places(faces.left[face], faces.top[face])
+    x, top = load(_LANE_X, 0, LANES) + faces.left[face], load(_LANE_Y, 0, LANES) + faces.top[face]
     start, length, strips = faces.start[face], faces.rows[face] * stride, faces.strips[face]
     while strips:  # the compiler would unroll `for` loops, which are too short to gain by it
         y, at = top, start
@@ -132,7 +143,8 @@ def _fill(faces: Prepared, face: int, stride: int, samples: Array, tagged: bool)
             new, old = truncate(near_a + near_u * u + near_v * v) << TAG_BITS, load(samples, at, LANES)
             if tagged:
                 new = new | face * CELLS | truncate(u) * GRID | truncate(v)
-            store(samples, at, where(is_inside(u, v, WHOLE) & (new > old), new, old))
+            is_inside = (u >= -EDGE * WHOLE) & (v >= -EDGE * WHOLE) & (u + v <= (1 + EDGE) * WHOLE)
+            store(samples, at, where(is_inside & (new > old), new, old))
             y, at = y + 1, at + stride
         x, start, strips = x + PIXELS, start + SAMPLES * PIXELS, strips - 1
 

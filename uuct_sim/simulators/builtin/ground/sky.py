@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from uuct_sim.compiled import Array, f32, i32, inlined, kernel, lean_kernel, smoothstep, u32, u64
+from uuct_sim.compiled import Array, f32, i32, inlined, kernel, lean_kernel, smoothstep, u32
 from uuct_sim.frame import FARTHEST_DEPTH_CM
 from uuct_sim.simulators.builtin import noise
 from uuct_sim.simulators.builtin.light import Sunlight, blend
@@ -14,7 +14,8 @@ CLEAR_UP_TO, HIDDEN_FROM = 120.0, 4000.0  # metres of depth
 HALF_HIDDEN = 700.0
 THICKEST_FOG = 0.045  # the share of the light that it takes in a metre
 CLOUD_PERIOD = 9.0  # in heights of the cloud layer
-CLOUDS_FROM = 0.03  # the sine of the elevation under which haze hides the clouds
+CLOUDS_FROM, CLOUDS_CLEAR = 0.03, 0.25  # sines of the elevations between which clouds come out of the haze
+THICKEST_CLOUD = 230  # 256ths
 
 
 @inlined
@@ -23,9 +24,9 @@ def value_at(row: Row, x: float, y: float) -> float:
 
 
 @inlined
-def _along(row: Row, line: int, column: int) -> float:
+def _along(plane: Row, row: int, column: int) -> float:
     """`value_at` in 32 bits, for a loop over columns."""
-    return f32(value_at(row, 0, line)) + f32(row[0]) * f32(i32(column))
+    return f32(value_at(plane, 0, row)) + f32(plane[0]) * f32(i32(column))
 
 
 @inlined
@@ -60,26 +61,30 @@ def add_fog(weights: Array, fog: int, depth: Array, colour: Array) -> None:
             colour[row, column] = blend(colour[row, column], u32(fog), row_weights[column])
 
 
+@inlined
+def _for_row(plane: Row, row: int, gain: float) -> Row:
+    return gain * plane[0], 0.0, gain * value_at(plane, 0, row)
+
+
 @lean_kernel
 def paint_sky(rays: Mapping, width: int, light: Sunlight, textures: Array, taps: Taps, pixels: Array) -> None:
     """`rays` gives each pixel's direction: x, y, and z down."""
     north, east, down = rays
-    height = len(pixels) // width
-    lowest = -down[2] - max(down[0] * (width - 1), 0.0) - max(down[1] * (height - 1), 0.0)
-    cloudy = lowest > 0.1 * CLOUDS_FROM
-    if cloudy:
-        up = -CLOUD_PERIOD * down[0], -CLOUD_PERIOD * down[1], -CLOUD_PERIOD * down[2]
-        noise.sample(textures, noise.GENERAL, (north, east, up), 1 / noise.SIZE, width, taps, pixels)
-    clear, weights = taps.starts, taps.across  # free again by now
-    for row in range(height):
+    clear, weights = taps.starts, taps.across  # free once the clouds are sampled
+    for row in range(len(pixels) // width):
+        line = pixels[row * width : (row + 1) * width]
+        # The clouds lie in a plane, which only rays above the horizon meet.
+        cloudy = -max(value_at(down, 0, row), value_at(down, width - 1, row)) > 0.1 * CLOUDS_FROM
+        if cloudy:
+            periods = _for_row(north, row, 1.0), _for_row(east, row, 1.0), _for_row(down, row, -CLOUD_PERIOD)
+            noise.sample(textures, noise.GENERAL, periods, 1 / noise.SIZE, width, taps, line)
         for column in range(width):
             x, y, z = _along(north, row, column), _along(east, row, column), _along(down, row, column)
             rise = max(-z, f32(0)) / math.sqrt(x * x + y * y + z * z)
-            i = u64(row * width + column)
-            cover = smoothstep(0.1, 0.9, noise.channel(pixels[i], noise.CLOUDY)) if cloudy else 0.0
-            clear[i] = i32(rise * f32(len(light.heavens) - 1))
-            weights[i] = i32(230 * cover * smoothstep(CLOUDS_FROM, 0.25, rise))
-    for i in range(len(pixels)):
-        pixels[i] = light.heavens[clear[i]]
-    for i in range(len(pixels)):
-        pixels[i] = blend(pixels[i], u32(light.cloud), weights[i])
+            cover = smoothstep(0.1, 0.9, noise.channel(line[column], noise.CLOUDY)) if cloudy else 0.0
+            clear[column] = i32(rise * f32(len(light.heavens) - 1))
+            weights[column] = i32(THICKEST_CLOUD * cover * smoothstep(CLOUDS_FROM, CLOUDS_CLEAR, rise))
+        for column in range(width):  # apart, so that the other two loops vectorise
+            line[column] = light.heavens[clear[column]]
+        for column in range(width):
+            line[column] = blend(line[column], u32(light.cloud), weights[column])

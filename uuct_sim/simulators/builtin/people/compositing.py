@@ -10,12 +10,11 @@ import numpy as np
 from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel, u32, u64
 from uuct_sim.frame import FARTHEST_DEPTH_CM
 from uuct_sim.simulators.builtin import raster
-from uuct_sim.simulators.builtin.lanes import TAG_BITS
 from uuct_sim.simulators.builtin.light import blend, to_pixel
 from uuct_sim.simulators.builtin.people.drawing import LIGHT_STEPS
 from uuct_sim.simulators.builtin.people.figures import Mesh
 from uuct_sim.simulators.builtin.people.wardrobe import ALBEDO_STEPS
-from uuct_sim.simulators.builtin.raster import CELLS, CENTRE, SAMPLES
+from uuct_sim.simulators.builtin.raster import CELLS, CENTRE, SAMPLES, TAG_BITS
 from uuct_sim.simulators.builtin.rasteriser import rasterise
 from uuct_sim.simulators.builtin.vectors import load, prefetch_all, store
 

@@ -9,7 +9,7 @@ from uuct_sim.compiled import Array, clamp, f32, i32, inlined, kernel
 from uuct_sim.simulators.builtin import raster
 from uuct_sim.simulators.builtin.light import GROUND_BOUNCE, Sunlight
 from uuct_sim.simulators.builtin.people.figures import BONES_PER_VERTEX, Figures, Mesh
-from uuct_sim.simulators.builtin.people.rotations import Vector, dot, length, plus, times, vector_at
+from uuct_sim.simulators.builtin.people.rotations import Vector, dot, length, plus, single, times, vector_at
 from uuct_sim.simulators.builtin.vectors import every, lane, load, prefetch_all
 
 LIGHT_STEPS = 1024  # light is fixed point, small enough that 5 samples of 3 corners sum within 16 bits
@@ -75,8 +75,7 @@ def skin(mesh: Mesh, bones: Array, floor: float) -> Array:
 
 @inlined
 def _unit(vector: Vector) -> Vector:
-    x, y, z = times(vector, 1 / (length(vector) + 1e-9))
-    return f32(x), f32(y), f32(z)
+    return single(times(vector, 1 / (length(vector) + 1e-9)))
 
 
 @kernel

@@ -4,11 +4,11 @@ import numpy as np
 
 from uuct_sim.compiled import Array
 from uuct_sim.simulators.builtin import noise
-from uuct_sim.simulators.builtin.lanes import GRID
 from uuct_sim.simulators.builtin.people.body import SKULL
 from uuct_sim.simulators.builtin.people.shapes import ramp
 from uuct_sim.simulators.builtin.people.tailoring import Coverage, Piece, arm_share, coverage
 from uuct_sim.simulators.builtin.people.wardrobe import ACCENT_STEPS, Material, Outfit, cell_values
+from uuct_sim.simulators.builtin.raster import GRID
 
 
 def _cell_layout() -> tuple[Array, Array]:
