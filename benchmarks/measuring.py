@@ -1,4 +1,4 @@
-"""What the benchmarks share: the cost of a command, and the verdict on a goal."""
+"""What the benchmarks share: the cost of a command, tables, and the verdict on a goal."""
 
 import json
 import resource
@@ -6,7 +6,9 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -22,6 +24,9 @@ class Cost(NamedTuple):
     cpu_seconds: float
     megabytes: float  # the peak of their resident memory, summed
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
 
 def measure(*command: object) -> Cost:
     """If the command fails, the benchmark ends with its output."""
@@ -34,6 +39,17 @@ def measure(*command: object) -> Cost:
 
 def uuct(*arguments: object) -> Cost:
     return measure(sys.executable, "-m", "uuct_sim.cli", *arguments)
+
+
+def fill_cache(folder: Path) -> None:
+    """Or a large input would come from the disk where a small one comes from memory."""
+    for path in folder.rglob("*.*"):
+        path.read_bytes()
+
+
+def print_table(header: list[str], rows: Iterable[list[str]]) -> None:
+    lines = [" | ".join(["", *row, ""]).strip() for row in (header, *rows)]
+    print("", lines[0], "|---" * len(header) + "|", *lines[1:], "", sep="\n", flush=True)
 
 
 def verdict(met: bool, claim: str) -> bool:

@@ -1,0 +1,83 @@
+"""Times each command through the command line, make and Python, and judges the gaps between them."""
+
+import shutil
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import survey_commands as commands
+from measuring import Cost, fill_cache, measure, print_table, uuct, verdict
+from survey_commands import API, CLI, MAKE, Command
+from survey_inputs import SEED, SHORT, TINY, write_from_sequence, write_inputs, write_level
+from survey_server import serving, time_first_answer
+
+import uuct_sim
+
+LARGEST_RATIO, MOST_ROUNDS = 1.1, 4  # of the command line's time
+LONGEST_HELP = 0.3  # seconds
+# For the commands that take no frames: people, the camera's size, and steps of training.
+OTHER_SIZES = {"tiny": (4, (320, 180), 3), "large": (600, (1280, 720), 30)}
+Costs = dict[str, Cost]  # by interface
+
+
+def gaps(costs: Costs) -> dict[str, float]:
+    return {way: cost.seconds / costs[CLI].seconds for way, cost in costs.items() if way != CLI}
+
+
+def compare(command: Command, out: Path, timer: Callable[..., Cost] = measure) -> Costs:
+    """The best of each interface, by turns. Noise only adds time, so rounds go on only while a gap is too wide."""
+    runs: dict[str, list[Cost]] = {way: [] for way in command.lines}
+    for _ in range(MOST_ROUNDS):
+        for way, line in command.lines.items():
+            if command.reads:
+                fill_cache(command.reads)
+            runs[way].append(timer(*line))
+            shutil.rmtree(out, ignore_errors=True)
+        best = {way: min(costs, key=lambda cost: cost.seconds) for way, costs in runs.items()}
+        if max(gaps(best).values()) <= LARGEST_RATIO:
+            break
+    return best
+
+
+def _every_command(folder: Path, frames: int, size: str) -> Iterator[tuple[str, Costs]]:
+    inputs, (people, camera, steps) = write_inputs(folder, frames, suite_sequences=2), OTHER_SIZES[size]
+    uuct_sim.capture(inputs.level, inputs.sequence, seed=SEED, progress=False)
+    write_from_sequence(inputs)
+    level = write_level(folder, TINY, camera, people)
+    for command in [*commands.on_frames(inputs), commands.train(inputs.out, steps), commands.settings(level)]:
+        yield command.name, compare(command, inputs.out)
+    yield "serve", compare(commands.serve(level), inputs.out, time_first_answer)
+    with serving(commands.serve(level).lines[CLI]) as (_, url):
+        yield "doctor", compare(commands.doctor(level, url), inputs.out)
+
+
+def _whole_program(folder: Path, usual: int) -> Costs:
+    """A script that does nothing but one short capture, with its exit."""
+    level, out = write_level(folder, usual, (1280, 720)), folder / "out"
+    script = f"import uuct_sim; {commands.call('capture', level, out, seed=SEED, frames=SHORT)}"
+    lines = {
+        CLI: commands.cli("capture", level, "--out", out, "--seed", SEED, "--frames", SHORT),
+        MAKE: commands.make("capture", LEVEL=level, OUT=out, SEED=SEED, FRAMES=SHORT),
+        API: [sys.executable, "-c", script],
+    }
+    return compare(Command("capture", lines), out)
+
+
+def survey_interfaces(folder: Path, usual: int) -> list[bool]:
+    rows = {"`levels`": compare(commands.levels(), folder / "out")}
+    for size, frames in zip(OTHER_SIZES, (TINY, usual), strict=True):
+        with tempfile.TemporaryDirectory(dir=folder) as place:
+            rows |= {f"`{name}`, {size}": costs for name, costs in _every_command(Path(place), frames, size)}
+    rows[f"`capture`, {SHORT} frames of 1280x720, to the exit"] = _whole_program(folder, usual)
+    ways = [CLI, MAKE, API]
+    print_table(["Command", *ways], ([name, *(str(rows[name].get(way, "")) for way in ways)] for name in sorted(rows)))
+    verdicts = []
+    for way in (MAKE, API):
+        ratios = sorted(((gaps(costs)[way], name) for name, costs in rows.items() if way in costs), reverse=True)
+        named = [f"{ratio:.2f}x in {name}" for ratio, name in ratios if ratio > LARGEST_RATIO or name == ratios[0][1]]
+        claim = f"{way} against the command line: {'; '.join(named)} (at most {LARGEST_RATIO}x)"
+        verdicts.append(verdict(ratios[0][0] <= LARGEST_RATIO, claim))
+    seconds = statistics.median(uuct("--help").seconds for _ in range(5))
+    return [*verdicts, verdict(seconds <= LONGEST_HELP, f"uuct --help in {seconds:.2f} s (at most {LONGEST_HELP} s)")]
