@@ -5,19 +5,18 @@ import sys
 import tempfile
 from pathlib import Path
 
+from measuring import uuct
 from survey_captures import survey_captures
 from survey_growth import survey_growth, time_commands
 from survey_inputs import TINY, USUAL, write_level
 from survey_interfaces import survey_interfaces
-
-import uuct_sim
 
 PARTS = {"growth": survey_growth, "captures": survey_captures, "interfaces": survey_interfaces}
 
 
 def compile_kernels(folder: Path) -> None:
     time_commands(folder, TINY, suite_sequences=2)
-    uuct_sim.capture(write_level(folder, TINY, people=300), folder / "many", frames=2, progress=False)  # 16-bit ids
+    uuct("capture", write_level(folder, TINY, people=300), "--out", folder / "many", "--frames=2")  # 16-bit ids
 
 
 def main() -> None:

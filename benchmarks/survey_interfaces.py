@@ -15,10 +15,11 @@ from survey_server import serving, time_first_answer
 
 import uuct_sim
 
-LARGEST_RATIO, MOST_ROUNDS = 1.1, 4  # of the command line's time
+LARGEST_RATIO, MOST_ROUNDS = 1.1, 3  # the ratio is to the command line's time
 LONGEST_HELP = 0.3  # seconds
-# For the commands that take no frames: people, the camera's size, and steps of training.
-OTHER_SIZES = {"tiny": (4, (320, 180), 3), "large": (600, (1280, 720), 30)}
+TRAINING_STEPS = 3
+# For the commands that take no frames: people, and the camera's size.
+OTHER_SIZES = {"tiny": (4, (320, 180)), "large": (200, (1280, 720))}
 Costs = dict[str, Cost]  # by interface
 
 
@@ -27,7 +28,7 @@ def gaps(costs: Costs) -> dict[str, float]:
 
 
 def compare(command: Command, out: Path, timer: Callable[..., Cost] = measure) -> Costs:
-    """The best of each interface, by turns. Noise only adds time, so rounds go on only while a gap is too wide."""
+    """The best of each interface, by turns. Rounds go on while they disagree, since any of them may have been held up."""
     runs: dict[str, list[Cost]] = {way: [] for way in command.lines}
     for _ in range(MOST_ROUNDS):
         for way, line in command.lines.items():
@@ -36,17 +37,17 @@ def compare(command: Command, out: Path, timer: Callable[..., Cost] = measure) -
             runs[way].append(timer(*line))
             shutil.rmtree(out, ignore_errors=True)
         best = {way: min(costs, key=lambda cost: cost.seconds) for way, costs in runs.items()}
-        if max(gaps(best).values()) <= LARGEST_RATIO:
+        if all(1 / LARGEST_RATIO <= gap <= LARGEST_RATIO for gap in gaps(best).values()):
             break
     return best
 
 
 def _every_command(folder: Path, frames: int, size: str) -> Iterator[tuple[str, Costs]]:
-    inputs, (people, camera, steps) = write_inputs(folder, frames, suite_sequences=2), OTHER_SIZES[size]
+    inputs, (people, camera) = write_inputs(folder, frames, suite_sequences=2), OTHER_SIZES[size]
     uuct_sim.capture(inputs.level, inputs.sequence, seed=SEED, progress=False)
     write_from_sequence(inputs)
     level = write_level(folder, TINY, camera, people)
-    for command in [*commands.on_frames(inputs), commands.train(inputs.out, steps), commands.settings(level)]:
+    for command in [*commands.on_frames(inputs), commands.settings(level)]:
         yield command.name, compare(command, inputs.out)
     yield "serve", compare(commands.serve(level), inputs.out, time_first_answer)
     with serving(commands.serve(level).lines[CLI]) as (_, url):
@@ -54,7 +55,7 @@ def _every_command(folder: Path, frames: int, size: str) -> Iterator[tuple[str, 
 
 
 def _whole_program(folder: Path, usual: int) -> Costs:
-    """A script that does nothing but one short capture, with its exit."""
+    """A plain script of one short capture, with its BLAS threads and its exit."""
     level, out = write_level(folder, usual, (1280, 720)), folder / "out"
     script = f"import uuct_sim; {commands.call('capture', level, out, seed=SEED, frames=SHORT)}"
     lines = {
@@ -66,11 +67,12 @@ def _whole_program(folder: Path, usual: int) -> Costs:
 
 
 def survey_interfaces(folder: Path, usual: int) -> list[bool]:
-    rows = {"`levels`": compare(commands.levels(), folder / "out")}
+    out = folder / "out"
+    rows = {f"`{one.name}`": compare(one, out) for one in (commands.levels(), commands.train(out, TRAINING_STEPS))}
     for size, frames in zip(OTHER_SIZES, (TINY, usual), strict=True):
         with tempfile.TemporaryDirectory(dir=folder) as place:
             rows |= {f"`{name}`, {size}": costs for name, costs in _every_command(Path(place), frames, size)}
-    rows[f"`capture`, {SHORT} frames of 1280x720, to the exit"] = _whole_program(folder, usual)
+    rows[f"`capture`, {SHORT} frames of 1280x720, in a plain script"] = _whole_program(folder, usual)
     ways = [CLI, MAKE, API]
     print_table(["Command", *ways], ([name, *(str(rows[name].get(way, "")) for way in ways)] for name in sorted(rows)))
     verdicts = []

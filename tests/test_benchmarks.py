@@ -45,7 +45,7 @@ def test_neither_start_up_nor_noise_decides_what_outgrows_its_job(costs, is_stee
     assert import_module("survey_growth").outgrows(*costs, noise=0.2) == is_steep
 
 
-@pytest.mark.parametrize(("seconds", "gap"), [([2, 3, 2.5, 2.1], 1.05), ([2, 3] * 4, 1.5)])
+@pytest.mark.parametrize(("seconds", "gap"), [([2, 3, 2.5, 2.1], 1.05), ([2, 3] * 3, 1.5), ([4, 3, 2, 3, 2, 3], 1.5)])
 def test_a_slow_round_is_not_a_gap_between_interfaces_but_a_slow_interface_is(measuring, tmp_path, seconds, gap):
     interfaces, runs = import_module("survey_interfaces"), iter(seconds)
     command = interfaces.Command("any", {interfaces.CLI: [], interfaces.API: []})

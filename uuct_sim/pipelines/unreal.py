@@ -31,6 +31,7 @@ class Finding(NamedTuple):
     detail: str  # for a warning or a failure, with how to mend it
 
 
+@rare_collections()
 def settings(
     level: LevelSource,
     out: PathLike | None = None,
