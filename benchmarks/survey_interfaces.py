@@ -28,7 +28,7 @@ def gaps(costs: Costs) -> dict[str, float]:
 
 
 def compare(command: Command, out: Path, timer: Callable[..., Cost] = measure) -> Costs:
-    """The best of each interface, by turns. Rounds go on while they disagree, since any of them may have been held up."""
+    """The best of each interface, by turns. Rounds go on while they disagree, since any may have been held up."""
     runs: dict[str, list[Cost]] = {way: [] for way in command.lines}
     for _ in range(MOST_ROUNDS):
         for way, line in command.lines.items():
