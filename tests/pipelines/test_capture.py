@@ -138,7 +138,7 @@ def test_a_failed_capture_is_marked_and_running_again_finishes_it(captured, tmp_
         ({"people": 9}, "crowd.people: 8 before, 9 now"),
         ({"frames": 10}, "40 frames, not 10"),
         ({"layers": ["seg"]}, "layers"),
-        ({"sim": "airsim://127.0.0.1:1"}, "simulator is builtin"),
+        ({"sim": "airsim://127.0.0.1:1"}, 'simulator: "builtin" before'),
     ],
 )
 def test_another_capture_is_never_overwritten(sequence, changes, message):

@@ -12,6 +12,7 @@ from uuct_sim import UuctError, drawing
 from uuct_sim.drawing import GROUP_COLOUR, PERSON_COLOUR, TARGET_COLOUR
 from uuct_sim.reports.encoding import write_video
 from uuct_sim.reports.legend import legend
+from uuct_sim.storage.os_errors import describe_os_error
 
 
 def preview(path, out=None, **options):
@@ -139,3 +140,9 @@ def test_a_thin_line_has_the_same_colour_on_even_and_odd_rows(tmp_path):
     (red, green, _), other = shown[[16, 41], 32].tolist()
     assert green - red > 60
     assert other == pytest.approx(shown[16, 32].tolist(), abs=4)
+
+
+def test_a_folder_that_refuses_a_video_is_named(tmp_path):
+    with pytest.raises(FileNotFoundError) as refusal:
+        write_video(tmp_path / "gone/a.mp4", lambda _: np.zeros((8, 8, 3), np.uint8), [0], 30, {}, threads=1)
+    assert describe_os_error(refusal.value).endswith(f": {tmp_path / 'gone'}.")

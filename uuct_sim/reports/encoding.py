@@ -40,6 +40,7 @@ def write_video(
         files.replacing(path.absolute()) as draft,  # FFmpeg takes a relative "name:1" for a protocol
         av.open(str(draft), "w", "mp4", options={"movflags": "+faststart"}) as video,
     ):
+        draft.touch()  # FFmpeg would not say which file it was refused
         jobs = (pool.submit(lambda index: _as_frame(draw(index)), index) for index in indices)
         frames = (job.result() for job, _ in with_next(jobs, threads))
         first = next(frames)
