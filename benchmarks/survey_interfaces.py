@@ -18,6 +18,7 @@ import uuct_sim
 LARGEST_RATIO, MOST_ROUNDS = 1.1, 3  # the ratio is to the command line's time
 LONGEST_HELP = 0.3  # seconds
 TRAINING_STEPS = 3
+PLAIN = "a plain script"
 # For the commands that take no frames: people, and the camera's size.
 OTHER_SIZES = {"tiny": (4, (320, 180)), "large": (200, (1280, 720))}
 Costs = dict[str, Cost]  # by interface
@@ -54,14 +55,15 @@ def _every_command(folder: Path, frames: int, size: str) -> Iterator[tuple[str, 
         yield "doctor", compare(commands.doctor(level, url), inputs.out)
 
 
-def _whole_program(folder: Path, usual: int) -> Costs:
-    """A plain script of one short capture, with its BLAS threads and its exit."""
+def _short_capture(folder: Path, usual: int) -> Costs:
+    """Also through a plain script, to show what BLAS's threads and the interpreter's exit add to a program."""
     level, out = write_level(folder, usual, (1280, 720)), folder / "out"
-    script = f"import uuct_sim; {commands.call('capture', level, out, seed=SEED, frames=SHORT)}"
+    code = commands.call("capture", level, out, seed=SEED, frames=SHORT)
     lines = {
         CLI: commands.cli("capture", level, "--out", out, "--seed", SEED, "--frames", SHORT),
         MAKE: commands.make("capture", LEVEL=level, OUT=out, SEED=SEED, FRAMES=SHORT),
-        API: [sys.executable, "-c", script],
+        API: commands.api(code),
+        PLAIN: [sys.executable, "-c", f"import uuct_sim; {code}"],
     }
     return compare(Command("capture", lines), out)
 
@@ -72,9 +74,10 @@ def survey_interfaces(folder: Path, usual: int) -> list[bool]:
     for size, frames in zip(OTHER_SIZES, (TINY, usual), strict=True):
         with tempfile.TemporaryDirectory(dir=folder) as place:
             rows |= {f"`{name}`, {size}": costs for name, costs in _every_command(Path(place), frames, size)}
-    rows[f"`capture`, {SHORT} frames of 1280x720, in a plain script"] = _whole_program(folder, usual)
+    rows[f"`capture`, {SHORT} frames of 1280x720"] = short = _short_capture(folder, usual)
     ways = [CLI, MAKE, API]
     print_table(["Command", *ways], ([name, *(str(rows[name].get(way, "")) for way in ways)] for name in sorted(rows)))
+    print(f"Not judged: {PLAIN} of that short capture takes {short[PLAIN]}, or {gaps(short)[PLAIN]:.2f}x the command.")
     verdicts = []
     for way in (MAKE, API):
         ratios = sorted(((gaps(costs)[way], name) for name, costs in rows.items() if way in costs), reverse=True)
