@@ -37,7 +37,7 @@ def race(name: str, annotate: list[object], plain: list[object], least_ratio: fl
 def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        sequence = uuct_sim.capture("follow", folder / "sequence", seed=100, people=60, frames=FRAMES, progress=False)
+        sequence = uuct_sim.capture("follow", folder / "sequence", seed=960, people=60, frames=FRAMES, progress=False)
         (folder / "rgb").mkdir()
         colours = np.array([SCENERY_BGR, PERSON_BGR], np.uint8)
         for index in range(FRAMES):

@@ -25,14 +25,14 @@ class Case(NamedTuple):
     frames: int
     peer_frames: int
     least_ratio: float  # 0 for no peer
-    longest_start: float = 10  # seconds
+    longest_start: float = 5  # seconds
     most_megabytes: float = 1000  # a worker
 
 
 CASES = [
     Case("follow", 60, 1860, 100, least_ratio=8),
     Case("follow", 500, 600, 20, least_ratio=8),
-    Case("follow", 2000, 200, 0, least_ratio=0, longest_start=30, most_megabytes=2000),
+    Case("follow", 2000, 200, 0, least_ratio=0, most_megabytes=2000),
     *(Case(place, 60, 900, 60, least_ratio=3) for place in PLACES),
 ]
 
@@ -101,7 +101,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("levels", nargs="*", help="only the cases of these levels")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--first-seed", type=int, default=100, help="each round takes the next")
+    parser.add_argument("--first-seed", type=int, default=960, help="each round takes the next")
     args = parser.parse_args()
     cores, seeds, verdicts = count_jobs(None), range(args.first_seed, args.first_seed + args.rounds), {}
 

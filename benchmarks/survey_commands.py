@@ -31,11 +31,7 @@ def call(function: str, *arguments: object, **options: object) -> str:
 
 
 def api(code: str) -> Line:
-    """A program that, as the command does, starts no BLAS threads and skips the search for garbage at its exit.
-
-    Both are paid once a program, not once a call, and a library may not decide them for its caller.
-    """
-    return ["env", "OPENBLAS_NUM_THREADS=1", sys.executable, "-c", f"import gc, uuct_sim; {code}; gc.freeze()"]
+    return [sys.executable, "-c", f"import uuct_sim; {code}"]
 
 
 def _command(name: str, arguments: Line, code: str, target: Line | None = None, reads: Path | None = None) -> Command:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from uuct_sim.trackers import track
     from uuct_sim.trackers.training import train
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Fault",
     "LabelledFrame",
