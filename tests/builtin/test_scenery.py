@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 from tests.builtin.test_renderer import HEIGHT, LENS, WIDTH, away, looking
 from tests.helpers import back_project
@@ -177,3 +178,18 @@ def test_a_place_s_picture_does_not_depend_on_earlier_ones_or_on_colour(place):
     assert (back_project(fresh.depth / 100, LENS, camera)[..., 2] < -1).mean() > 0.003
     assert np.array_equal(again.colour, fresh.colour)
     assert all(np.array_equal(one, other, equal_nan=True) for one, other in zip(fresh[1:], plain[1:], strict=True))
+
+
+def test_leaves_far_smaller_than_a_pixel_put_no_surface_in_empty_air():
+    level = load_level("street", seed=971, people=1, overrides={"duration": 1, "bystanders": []})
+    scenario, rng = Scenario(level), np.random.default_rng(0)
+    scene, walkers = build_scene(level, scenario.cast, scenario.things()), next(scenario.states(0, 1)).walkers
+    things, lens, painter = scene.scenery.things, Intrinsics.from_fov(48, 32, 100), Renderer(scene, 48, 32)
+    centres = np.column_stack([things["place"] * (1, -1), -things["middle"]])
+    for _ in range(6):
+        camera = looking(0, 0, *rng.uniform((25, 0, 5, -30), (90, 360, 40, 30)))
+        depth = painter.render(camera, lens, away(walkers)).depth / 100
+        points = back_project(depth, lens, camera)[depth > 0]
+        standing = points[np.abs(points[:, 2]) > 0.02]
+        assert len(standing) > 100
+        assert (cdist(standing, centres) - things["radius"]).min(axis=1).max() < 2  # far leaves are enlarged
