@@ -27,7 +27,8 @@ def test_each_layer_shows_the_stored_boxes_in_a_form_that_browsers_play(dataset,
     (path,) = preview(dataset / "story", tmp_path / "new" / "story.MP4")
     with av.open(str(path)) as video:
         stream = video.streams.video[0]
-        assert (stream.codec.name, stream.pix_fmt, stream.frames, stream.average_rate) == ("h264", "yuv420p", 80, 30)
+        assert (stream.codec_context.name, stream.codec_context.pix_fmt) == ("h264", "yuv420p")
+        assert (stream.frames, stream.average_rate) == (80, 30)
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
 
     together, parted, absent = decode(path, (19, 20, 60))
@@ -106,8 +107,12 @@ def test_a_legend_has_room_for_every_key():
 
 def test_mistakes_are_refused_and_leave_files_alone(dataset, results, tmp_path):
     (tmp_path / "mine.mp4").write_text("my holiday")
+    (video,) = preview(dataset / "walk", tmp_path / "latin.mp4")
+    video.write_bytes(video.read_bytes().replace(b"Made by uuct-sim", "Vidéo de famille".encode("latin-1")))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     for path, out, options, message in [
         (dataset / "walk", "mine.mp4", {}, "is not a preview"),
+        (dataset / "walk", "latin.mp4", {}, "is not a preview"),
         (dataset / "walk", "walk.avi", {}, "ends in .mp4"),
         (dataset, "all.mp4", {}, "Give a folder"),
         (dataset, "all", {"trackers": ["far"]}, "--results"),
@@ -115,7 +120,7 @@ def test_mistakes_are_refused_and_leave_files_alone(dataset, results, tmp_path):
     ]:
         with pytest.raises(UuctError, match=message):
             preview(path, tmp_path / out, **options)
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("mine.mp4", "my holiday")]
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 @pytest.mark.parametrize("fault", ["missing", "damaged", "is 241x135"])

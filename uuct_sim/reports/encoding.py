@@ -46,8 +46,9 @@ def write_video(
         first = next(frames)
         video.metadata["comment"] = _MARK
         stream = video.add_stream("libx264", Fraction(fps).limit_denominator(10_000), options)
-        stream.width, stream.height, stream.pix_fmt = first.width, first.height, "yuv420p"
-        stream.thread_type, stream.thread_count = "FRAME", encoder_threads
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = first.width, first.height, "yuv420p"
+        codec.thread_type, codec.thread_count = "FRAME", encoder_threads
         for frame in chain([first], frames):
             video.mux(stream.encode(frame))
         video.mux(stream.encode(None))
@@ -67,7 +68,7 @@ def _as_frame(picture: Array) -> av.VideoFrame:
 
 def is_our_video(path: Path) -> bool:
     try:
-        with av.open(str(path.absolute()), "r", "mp4", metadata_errors="replace") as video:
+        with av.open(str(path.absolute()), "r", "mp4") as video:
             return video.metadata.get("comment") == _MARK
-    except av.FFmpegError:
+    except (av.FFmpegError, UnicodeDecodeError):
         return False
