@@ -94,7 +94,8 @@ def _measure(ids: Array, highest: int) -> Array:
     """A row for each id from 1 to `highest`."""
     height, width = ids.shape
     table = np.zeros((highest + 1, COLUMNS), np.int32)
-    table[:, _ID], table[:, _LEFT], table[:, _TOP] = np.arange(highest + 1), width, height
+    for person in range(highest + 1):
+        table[person, _ID], table[person, _LEFT], table[person, _TOP] = person, width, height
     _add_runs(ids, np.zeros(width // 8 * 8 + 8, np.uint8), np.empty(width + 1, np.int32), table)
     return table[1:]
 

@@ -102,7 +102,8 @@ def test_a_mistake_ends_in_one_line_and_leaves_nothing(tmp_path, arguments, mess
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_capture_leaves_the_simulator_running(tmp_path, stop):
     command = [*UUCT, "serve", "follow", "--port", "0", *TINY]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
@@ -125,6 +126,7 @@ def test_an_interrupted_capture_leaves_the_simulator_running(tmp_path, stop):
     assert not uuct_sim.Sequence(tmp_path / "out/unreal-example-0").info.complete
 
 
+@pytest.mark.slow
 def test_settings_are_printed_and_the_doctor_exits_by_what_it_finds(tmp_path):
     assert json.loads(uuct(tmp_path, "settings", "follow").stdout)["LocalHostIp"] == "127.0.0.1"
     with uuct_sim.serve("follow", port=0, size=(160, 90), people=4, progress=False) as server:
@@ -152,6 +154,7 @@ def test_make_asks_for_what_is_missing_before_it_installs(tmp_path, arguments, n
     assert f"Give {name}=" in result.stderr
 
 
+@pytest.mark.slow
 def test_make_passes_awkward_names_as_text(tmp_path):
     out = tmp_path / 'it\'s $(touch x) `é` "here"'
     for arguments in (

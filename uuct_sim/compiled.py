@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -22,7 +23,7 @@ i64: Any = np.int64
 u32: Any = np.uint32
 u64: Any = np.uint64
 
-_ARITHMETIC = {"fastmath": True, "error_model": "numpy"}
+_OPTIONS = {"fastmath": True, "error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True}
 
 
 _IMPORT = re.compile(r"^from (uuct_sim[\w.]*) import (\([^)]*\)|.+)", re.MULTILINE)
@@ -58,7 +59,7 @@ def _compile(function: Function, counts_references: bool) -> Function:
     # numba notices edits only to a kernel's own file, not to what it calls. The name keys its cache.
     function.__qualname__ += f"_{_source_digest(function.__module__)}"
     # Uninlined, the run that compiles would call other copies of its callees than later runs, and round otherwise.
-    return numba.njit(function, cache=True, nogil=True, forceinline=True, _nrt=counts_references, **_ARITHMETIC)
+    return numba.njit(function, cache=True, nogil=True, _nrt=counts_references, **_OPTIONS)
 
 
 def kernel(function: Function) -> Function:
@@ -75,8 +76,11 @@ def lean_kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a small function into each kernel that calls it. It may neither make nor return arrays."""
-    return numba.njit(function, forceinline=True, _nrt=False, **_ARITHMETIC)
+    """Compile a small function into each kernel that calls it. It may neither make nor return arrays.
+
+    Called from Python it is plain Python, which saves compiling a way in for each of hundreds.
+    """
+    return register_jitable(_nrt=False, **_OPTIONS)(function)
 
 
 @inlined

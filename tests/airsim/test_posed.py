@@ -54,6 +54,7 @@ def test_ground_that_falls_away_under_the_crowd_stops_the_capture(tmp_path):
             capture(server, tmp_path, frames=60)
 
 
+@pytest.mark.slow
 def test_over_255_people_share_a_colour(tmp_path, caplog):
     with serving(people=260, size=(160, 90)) as server:
         served = capture(server, tmp_path, people=260, size=(160, 90), frames=2)

@@ -144,6 +144,7 @@ def test_an_edited_suite_a_foreign_folder_and_a_folder_in_use_are_refused(suite,
         uuct_sim.generate(suite, generated)
 
 
+@pytest.mark.slow
 def test_check_misses_a_whole_sequence_and_only_makes_it_again(suite, generated, tmp_path):
     copy = shutil.copytree(generated, tmp_path / "copy", ignore=shutil.ignore_patterns("jitter-3"))
     assert [fault.problem for fault in uuct_sim.check(copy)] == [f"{copy}/jitter-3 is missing, or was never started."]
@@ -207,6 +208,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_bytes(suite, generate
     assert (out / "jitter-1/img/000002.jpg").stat().st_mtime_ns == written
 
 
+@pytest.mark.slow
 def test_the_functions_warn_where_the_uav_flew_higher_than_asked(tmp_path, caplog):
     options = {"frames": 1, "size": (160, 90), "overrides": {"uav.altitude": 3}, "progress": False}
     uuct_sim.capture("follow", tmp_path / "low", **options)

@@ -20,10 +20,14 @@ EXPECTED = {
 WIDTH, HEIGHT = 384, 216
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 6))])
-def test_each_level_shows_its_attribute_and_defeats_a_still_box(tmp_path, seed):
+@pytest.mark.parametrize(
+    ("seed", "names"),
+    [(6, ["split-merge", "stop-resume"]), *(pytest.param(seed, EXPECTED, marks=pytest.mark.slow) for seed in range(6))],
+)
+def test_each_level_shows_its_attribute_and_defeats_a_still_box(tmp_path, seed, names):
     still_box_scores = []
-    for name, codes in EXPECTED.items():
+    for name in names:
+        codes = EXPECTED[name]
         sequence = uuct_sim.capture(
             name, tmp_path / name, seed=seed, size=(WIDTH, HEIGHT), layers=["seg"], progress=False
         )

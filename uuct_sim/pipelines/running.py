@@ -106,7 +106,7 @@ class _CompileNotice(event.Listener):
     def on_start(self, _: event.Event) -> None:
         if not self.said:
             self.said = True
-            tqdm.write("Compiling for this machine. It happens once, and takes up to a minute.", sys.stderr)
+            tqdm.write("Compiling for this machine. It happens once, and takes about a minute.", sys.stderr)
 
     def on_end(self, _: event.Event) -> None:
         pass

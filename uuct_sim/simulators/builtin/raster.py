@@ -91,7 +91,7 @@ def project(points: Array, projection: Array) -> Array:
 
 
 @inlined
-def _extent(values: Array) -> tuple[float, float]:
+def extent(values: Array) -> tuple[float, float]:
     low = high = values[0]
     for i in range(len(values)):
         low, high = min(low, values[i]), max(high, values[i])
@@ -101,12 +101,12 @@ def _extent(values: Array) -> tuple[float, float]:
 @lean_kernel
 def patch_under(screen: Array, nearness: Array, shape: tuple[int, int]) -> Patch:
     """The part of a picture that a mesh covers, which may be empty."""
-    (min_x, max_x), (min_y, max_y) = _extent(screen[0]), _extent(screen[1])
+    (min_x, max_x), (min_y, max_y) = extent(screen[0]), extent(screen[1])
     left, top = max(int(min_x), 0), max(int(min_y), 0)
     width, height = min(int(max_x) + 1, shape[1]) - left, min(int(max_y) + 1, shape[0]) - top
     if width <= 0 or height <= 0:
         left = top = width = height = 0
-    farthest, nearest = _extent(nearness)
+    farthest, nearest = extent(nearness)
     scale = (nearest - farthest + f32(1e-7)) / f32(MOST_NEARNESS - LEAST_NEARNESS)
     return Patch(left, top, width, height, SAMPLES * width + LANES, farthest - f32(LEAST_NEARNESS) * scale, scale)
 

@@ -32,19 +32,21 @@ def new_tallies(people: int) -> Array:
 @kernel
 def count_outside(screen: Array, faces: Array, shape: tuple[int, int], samples: Array, tally: np.void) -> None:
     """For a person whom the picture's edge may cut, rasterise them whole. One larger than the picture is shrunk."""
-    left, top = int(np.floor(screen[0].min())), int(np.floor(screen[1].min()))
-    width, height = int(screen[0].max() - left) + 1, int(screen[1].max() - top) + 1
+    (min_x, max_x), (min_y, max_y) = raster.extent(screen[0]), raster.extent(screen[1])
+    left, top = int(np.floor(min_x)), int(np.floor(min_y))
+    width, height = int(max_x - left) + 1, int(max_y - top) + 1
     if left >= 0 and top >= 0 and left + width <= shape[1] and top + height <= shape[0]:
         tally["outside"] = 0
         return
     if tally["inside"] == 0:
         return
-    if screen[2].max() >= 1 / raster.NEAR_PLANE:  # partly behind the camera, so the outline has no end
+    if raster.extent(screen[2])[1] >= 1 / raster.NEAR_PLANE:  # partly behind the camera, so the outline has no end
         tally["outside"] = -1
         return
     step = max(-(-width // shape[1]), -(-height // shape[0]))
     whole = screen.copy()
-    whole[0], whole[1] = (screen[0] - f32(left)) / f32(step), (screen[1] - f32(top)) / f32(step)
+    for i in range(screen.shape[1]):
+        whole[0, i], whole[1, i] = (screen[0, i] - f32(left)) / f32(step), (screen[1, i] - f32(top)) / f32(step)
     patch, outside = raster.patch_under(whole, whole[2], shape), 0
     rasterise(whole, whole[2], faces, patch, samples, tagged=False)
     for row in range(patch.height):
