@@ -63,7 +63,7 @@ def _as_frame(picture: Array) -> av.VideoFrame:
     means = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     _, blue, red = cv2.split(cv2.transform(means, _TO_YUV))
     planes[len(picture) :] = np.concatenate([blue, red]).reshape(-1, picture.shape[1])
-    return av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+    return av.VideoFrame.from_ndarray(planes, "yuv420p")  # without a copy, PyAV 14 would cut 18 rows to 16
 
 
 def is_our_video(path: Path) -> bool:
