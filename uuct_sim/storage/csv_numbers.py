@@ -26,7 +26,7 @@ def read_numbers(
             places = _places(next(rows, ""), columns) if has_header else None
             yield np.zeros((0, len(columns)), np.int64 if whole else float)
             while lines := list(islice(rows, _CHUNK_ROWS)):
-                yield _checked(_parse(lines, places), required, whole)
+                yield _checked(_parse(lines, places, whole), required, whole)
         except UnicodeDecodeError:  # a ValueError too, which `opened_text` explains
             raise
         except ValueError as error:
@@ -41,11 +41,13 @@ def _places(header: str, columns: list[str]) -> list[int]:
     return list(map(names.index, columns))
 
 
-def _parse(lines: list[str], places: list[int] | None) -> Array:
-    """Always as floats, since numpy before 2.3 would read 1.5 as the integer 1."""
+def _parse(lines: list[str], places: list[int] | None, whole: bool) -> Array:
     load = partial(np.loadtxt, comments=None, delimiter=",", usecols=places, ndmin=2, quotechar='"')
+    # Integers are read twice as fast, but numpy before 2.3 would take 1.5, 1e-3 or nan for one.
+    text = "".join(lines)
+    as_integers = whole and not any(mark in text for mark in ".eEnN")
     try:
-        return load(lines)
+        return load(lines, np.int64 if as_integers else float)
     except ValueError:  # few chunks have an empty cell, and allowing for them takes twice as long
         return load(_filled(lines))
 
@@ -68,4 +70,4 @@ def _checked(chunk: Array, required: Array, whole: bool) -> Array:
         raise ValueError(f"a value is over {_LARGEST_VALUE:g}")
     if whole and (chunk != np.rint(chunk)).any():
         raise ValueError("a value is not a whole number")
-    return chunk.astype(np.int64) if whole else chunk
+    return chunk.astype(np.int64, copy=False) if whole else chunk
