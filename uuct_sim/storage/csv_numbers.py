@@ -43,13 +43,16 @@ def _places(header: str, columns: list[str]) -> list[int]:
 
 def _parse(lines: list[str], places: list[int] | None, whole: bool) -> Array:
     load = partial(np.loadtxt, comments=None, delimiter=",", usecols=places, ndmin=2, quotechar='"')
-    # Integers are read twice as fast, but numpy before 2.3 would take 1.5, 1e-3 or nan for one.
-    text = "".join(lines)
-    as_integers = whole and not any(mark in text for mark in ".eEnN")
+    as_integers = whole and _only_integers("".join(lines))
     try:
         return load(lines, np.int64 if as_integers else float)
     except ValueError:  # few chunks have an empty cell, and allowing for them takes twice as long
         return load(_filled(lines))
+
+
+def _only_integers(text: str) -> bool:
+    """They are read twice as fast, but numpy before 2.3 would take 1.5, 1e-3 or nan for one."""
+    return not any(mark in text for mark in ".eEnN")
 
 
 def _filled(lines: list[str]) -> list[str]:

@@ -192,14 +192,22 @@ def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     return _vector_among(chosen, otherwise)(mask, chosen, otherwise), emit
 
 
+def _converted(vector: Any, dtype: Any, instruction: str) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return getattr(builder, instruction)(values[0], context.get_value_type(signature.return_type))
+
+    return _Vector(dtype, vector.count)(vector), emit
+
+
 @intrinsic
 def truncate(_: Any, floats: Any) -> Any:
     """To 32-bit integers, towards zero."""
+    return _converted(floats, types.int32, "fptosi")
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.fptosi(values[0], context.get_value_type(signature.return_type))
 
-    return _Vector(types.int32, floats.count)(floats), emit
+@intrinsic
+def as_floats(_: Any, integers: Any) -> Any:
+    return _converted(integers, types.float32, "sitofp")
 
 
 @intrinsic
@@ -211,14 +219,6 @@ def as_u32(_: Any, value: Any) -> Any:
         return values[0] if is_vector else context.cast(builder, values[0], value, types.uint32)
 
     return (_Vector(types.uint32, value.count) if is_vector else types.uint32)(value), emit
-
-
-@intrinsic
-def as_floats(_: Any, integers: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.sitofp(values[0], context.get_value_type(signature.return_type))
-
-    return _Vector(types.float32, integers.count)(integers), emit
 
 
 @intrinsic
